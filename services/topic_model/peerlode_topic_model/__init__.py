@@ -1,0 +1,1 @@
+"""Author-Conference-Topic models of the network (ArnetMiner, section 6)."""
