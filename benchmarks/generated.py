@@ -27,8 +27,8 @@ def generate(papers: int = 108_000, abstracts: float = 0.6, topics: int = 200, s
     interests = random.integers(topics, size=(papers, 8))
     drawn = interests[writers, _zipf(random, 8, len(paper), offset=1, power=1.5)]
     # Each topic has its own shuffle of the Zipf ranks, which moves a word by a factor rather than by a distance.
-    ranked = np.argsort(np.log(np.arange(words) + 8) + random.normal(0, 1.2, (topics, words)), axis=1)
-    tokens = ranked[drawn, _zipf(random, words, len(paper), offset=8, power=1.6)].astype(np.int32)
+    ranked = np.argsort(np.log(np.arange(words) + 3) + random.normal(0, 1.2, (topics, words)), axis=1)
+    tokens = ranked[drawn, _zipf(random, words, len(paper), offset=45, power=1.7)].astype(np.int32)
     homes = _zipf(random, venues - 1, (topics, 16), offset=4, power=1.3)
     venue = 1 + homes[drawn[word_starts[:-1]], random.integers(16, size=papers)]
     tokens = tokens[np.lexsort((tokens, paper))]

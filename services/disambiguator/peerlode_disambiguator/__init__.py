@@ -1,0 +1,1 @@
+"""The network: source records, papers, venues, and who is who (ArnetMiner, section 5)."""

@@ -1,0 +1,111 @@
+"""A service's heavy work runs in a low-priority child process, so that the serving process stays quick."""
+
+import multiprocessing
+import os
+import pkgutil
+import signal
+import threading
+import time
+import traceback
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from peerlode_core.errors import PeerlodeError, UnavailableError
+
+IDLE_SECONDS = 600
+
+
+class Worker:
+    """Calls the methods of one object, one at a time, in a child that starts when it is first needed.
+
+    The object's class is named as "module:Class", so that only the child imports it. Its work must be safe to kill at
+    any point: the child dies with its parent, and holds a lease so that it never overlaps its successor.
+    """
+
+    def __init__(self, lease: Path, class_name: str, *arguments: Any) -> None:
+        self._recipe = lease, class_name, arguments
+        self._calling, self._changing = threading.Lock(), threading.Lock()
+        self._child: tuple[BaseProcess, Connection] | None = None
+        self._closed, self._last_call = False, 0.0
+
+    def call(self, method: str, *arguments: Any) -> Any:
+        with self._calling:
+            pipe = self._connect()
+            try:
+                pipe.send((method, arguments))
+                error, result = pipe.recv()
+            except (EOFError, OSError):
+                self._stop()
+                raise UnavailableError("The worker process was killed, perhaps for want of memory.") from None
+            finally:
+                self._last_call = time.monotonic()
+        if error:
+            raise error
+        return result
+
+    def step(self) -> None:
+        self.call("step")
+
+    def rest(self) -> None:
+        """Gives an idle child's memory back."""
+        with self._calling:
+            if time.monotonic() - self._last_call > IDLE_SECONDS:
+                self._stop()
+
+    def close(self) -> None:
+        self._closed = True
+        self._stop()
+
+    def _connect(self) -> Connection:
+        with self._changing:
+            if self._closed:
+                raise UnavailableError("The service is shutting down.")
+            if not self._child or not self._child[0].is_alive():
+                context = multiprocessing.get_context("spawn")
+                ours, theirs = context.Pipe()
+                process = context.Process(target=_serve, args=(theirs, self._recipe[0]), daemon=True)
+                process.start()
+                theirs.close()
+                ours.send(self._recipe[1:])
+                self._child = process, ours
+            return self._child[1]
+
+    def _stop(self) -> None:
+        with self._changing:
+            if self._child:
+                self._child[0].kill()
+                self._child[0].join()
+                self._child = None
+
+
+def _serve(pipe: Connection, lease: Path) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+    if hasattr(os, "nice"):
+        os.nice(10)
+    with FileLock(lease):
+        class_name, arguments = pipe.recv()
+        target = pkgutil.resolve_name(class_name)(*arguments)
+        while True:
+            try:
+                method, arguments = pipe.recv()
+            except EOFError:
+                return
+            try:
+                pipe.send((None, getattr(target, method)(*arguments)))
+            except PeerlodeError as error:
+                pipe.send((error, None))
+            except Exception as error:
+                failure = RuntimeError(f"{type(error).__name__}: {str(error).partition(chr(10))[0]}")
+                failure.add_note(traceback.format_exc())
+                pipe.send((failure, None))
+
+
+def _die_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

@@ -1,0 +1,75 @@
+"""The hashes that keep an erased person from coming back with a later import."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+
+import sqlalchemy as sa
+
+from peerlode_core.database import insert_all, rows_in
+from peerlode_core.stubs.common.v1.common_pb2 import Author, Record
+from peerlode_core.text import plain
+from peerlode_disambiguator import contact
+from peerlode_disambiguator import tables as t
+from peerlode_disambiguator.identity.clues import MOST_COAUTHORS
+from peerlode_disambiguator.store import parsed
+
+
+def remember(connection: sa.Connection, authorships: Sequence[tuple[str, Record, int]], by_name_alone: bool) -> None:
+    """Each authorship is a source, a record and the person's position in it."""
+    hashes = set()
+    for source, record, position in authorships:
+        author = record.authors[position]
+        hashes.update(_of_ids(source, author), _of_circumstances(record, author, _team(record), by_name_alone))
+    hashes -= {row.hash for row in rows_in(connection, sa.select(t.erasures), t.erasures.c.hash, hashes)}
+    insert_all(connection, t.erasures, ({"hash": hashed} for hashed in sorted(hashes)))
+
+
+def blank_out(connection: sa.Connection, records: Sequence[tuple[str, Record]]) -> None:
+    """Empties the erased authors of incoming records. Someone whose id the network knows is somebody else."""
+    erased = set(connection.scalars(sa.select(t.erasures.c.hash)))
+    for source, record in records if erased else ():
+        team = _team(record)
+        for author in record.authors:
+            if not erased.isdisjoint(_of_ids(source, author)) or (
+                not erased.isdisjoint(_of_circumstances(record, author, team, by_name_alone=True))
+                and not _is_known(connection, source, author)
+            ):
+                author.Clear()
+
+
+def _is_known(connection: sa.Connection, source: str, author: Author) -> bool:
+    by_id = sa.and_(t.mentions.c.source_id == author.id, t.mentions.c.source == source)
+    query = sa.select(t.mentions.c.id).where(by_id | (t.mentions.c.orcid == author.orcid)).limit(1)
+    return connection.scalar(query) is not None
+
+
+def _of_ids(source: str, author: Author) -> Iterator[bytes]:
+    if author.id:
+        yield _hash("id", source, author.id)
+    if author.orcid:
+        yield _hash("orcid", author.orcid)
+
+
+def _of_circumstances(record: Record, author: Author, team: list[str], by_name_alone: bool) -> Iterator[bytes]:
+    """A common name alone would also erase namesakes, so it counts only beside something else."""
+    if not author.name:
+        return
+    name, (affiliation, email) = _key(author), contact.separate(author.affiliation)
+    others = [f"title {plain(record.title)}", *(f"with {other}" for other in team if other != name)]
+    others += [f"at {plain(affiliation)}"] * bool(affiliation) + [""] * (by_name_alone and len(parsed(author.name).first) > 1)
+    yield from (_hash(name, other) for other in others)
+    if email := author.email.lower() or email:
+        yield _hash(parsed(author.name).last, email)
+
+
+def _team(record: Record) -> list[str]:
+    return [_key(author) for author in record.authors[:MOST_COAUTHORS] if author.name]
+
+
+def _key(author: Author) -> str:
+    name = parsed(author.name)
+    return f"{name.first} {name.last}"
+
+
+def _hash(*parts: str) -> bytes:
+    return hashlib.blake2b("\n".join(parts).encode(), digest_size=16).digest()

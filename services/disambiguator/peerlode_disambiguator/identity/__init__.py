@@ -1,0 +1,1 @@
+"""Name disambiguation on arrays and records. Nothing here knows of SQL or gRPC."""

@@ -1,0 +1,55 @@
+"""A person's public profile, derived from their mentions."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from peerlode_core import ids
+from peerlode_core.stubs.common.v1.common_pb2 import PersonSummary, SourceId
+from peerlode_core.stubs.events.v1.profile_pb2 import Profile
+from peerlode_disambiguator.identity import matching
+from peerlode_disambiguator.identity.names import in_reading_order
+from peerlode_disambiguator.store import parsed
+
+
+def build(person: int, mentions: Sequence[Any], years: Mapping[int, int], renames: Sequence[Any]) -> Profile:
+    """`mentions` are rows of `scope.MENTIONS`, and `renames` the person's, oldest first."""
+    uses = Counter(in_reading_order(mention.printed) for mention in mentions)
+    names = sorted(uses, key=lambda name: (len(parsed(name).first) < 2, name.isupper() or name.islower(), -uses[name], name))
+    if renames:
+        names = list(dict.fromkeys([rename.printed for rename in reversed(renames)] + names))
+        names[1:] = [name for name in names[1:] if not is_hidden(name, renames)]
+    vouched = [mention for mention in mentions if not mention.overruled]
+    orcids = Counter(mention.orcid for mention in vouched if mention.orcid)
+    source_ids = dict.fromkeys((mention.source, mention.source_id) for mention in vouched if mention.source_id)
+    placed = [(years[mention.paper_id], mention.id, mention.affiliation) for mention in mentions if mention.affiliation]
+    return Profile(
+        id=ids.PERSON.format(person),
+        name=names[0],
+        other_names=sorted(names[1:]),
+        orcid=orcids.most_common(1)[0][0] if orcids else "",
+        source_ids=[SourceId(source=source, value=value) for source, value in source_ids],
+        affiliation=max(placed)[2] if placed else "",
+        paper_ids=map(ids.PAPER.format, sorted(mention.paper_id for mention in mentions)),
+    )
+
+
+def is_hidden(printed: str, renames: Sequence[Any]) -> bool:
+    """Any spelling of a hidden name is hidden, on later papers too."""
+    hidden = [name for rename in renames for name in rename.hidden_names or ()]
+    return any(matching.match(parsed(printed), parsed(name)) is not None for name in hidden)
+
+
+def changed_fields(before: Profile, after: Profile) -> list[str]:
+    return [field.name for field in Profile.DESCRIPTOR.fields[1:] if getattr(before, field.name) != getattr(after, field.name)]
+
+
+def summary(profile: Profile) -> PersonSummary:
+    return PersonSummary(
+        id=profile.id,
+        name=profile.name,
+        affiliation=profile.affiliation,
+        orcid=profile.orcid,
+        source_ids=profile.source_ids,
+        paper_count=len(profile.paper_ids),
+    )

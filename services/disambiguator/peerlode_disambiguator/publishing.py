@@ -1,0 +1,82 @@
+"""Tells the world what changed: one public event for each person, and batches of papers for the other services."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+import sqlalchemy as sa
+
+from peerlode_core import events, ids
+from peerlode_core.database import batches, insert_all, replace_all, rows_in
+from peerlode_core.jobs import now
+from peerlode_core.storage import take_numbers
+from peerlode_core.stubs.events.v1.internal_pb2 import NetworkChanged, NetworkPaper
+from peerlode_core.stubs.events.v1.profile_pb2 import Profile, ProfileChanged
+from peerlode_disambiguator import tables as t
+from peerlode_disambiguator.identity.continuity import Succession
+from peerlode_disambiguator.profiles import changed_fields
+from peerlode_disambiguator.store import parsed
+
+HISTORY = timedelta(days=30)  # after which only a person's latest event is kept
+
+
+def publish_people(connection: sa.Connection, profiles: Mapping[int, Profile | None], succession: Succession) -> None:
+    """A person who has no mention left has None. No change, no event."""
+    stored = {row.id: row for row in rows_in(connection, sa.select(t.persons), t.persons.c.id, profiles)}
+    changes, time = {}, now()
+    # The living come first, so that a consumer already knows the survivor that a merge names.
+    for person in sorted(profiles, key=lambda person: (profiles[person] is None, person in stored, person)):
+        old, profile = stored.get(person), profiles[person]
+        before = Profile.FromString(old.profile) if old and old.profile else None
+        if before == profile:
+            continue
+        event = ProfileChanged(version=old.version + 1 if old else 1, time=time, profile=profile)
+        if profile is not None:
+            event.changed_fields.extend(changed_fields(before or Profile(), profile))
+            event.split_into.extend(map(ids.PERSON.format, succession.split_into.get(person, ())))
+            event.change = "created" if before is None else "split" if event.split_into else "updated"
+        elif person in succession.merged_into:
+            event.change, event.merged_into = "merged", ids.PERSON.format(succession.merged_into[person])
+        else:
+            event.change = "removed"
+        changes[person] = event
+    _expire(connection, changes.keys() & stored.keys())
+    record(connection, changes)
+
+
+def record(connection: sa.Connection, changes: Mapping[int, ProfileChanged]) -> None:
+    """Stores each person's new state with its event."""
+    people, feed = list[dict[str, Any]](), []
+    for (person, event), position in zip(changes.items(), take_numbers(connection, "profile_events", len(changes)), strict=True):
+        event.person_id = ids.PERSON.format(person)
+        profile = event.profile.SerializeToString() if event.HasField("profile") else None
+        people.append({"id": person, "version": event.version, "merged_into": ids.PERSON.parse(event.merged_into), "profile": profile})
+        feed.append({"id": position, "person_id": person, "time": event.time, "payload": event.SerializeToString()})
+    replace_all(connection, t.persons, people)
+    insert_all(connection, t.profile_events, feed)
+
+
+def publish_papers(connection: sa.Connection, papers: Iterable[int]) -> None:
+    for batch in events.by_size(_network_papers(connection, papers), NetworkPaper.ByteSize):
+        events.publish(connection, NetworkChanged(papers=batch))
+
+
+def _expire(connection: sa.Connection, superseded: Iterable[int]) -> None:
+    old = t.profile_events.c.time < (datetime.now(UTC) - HISTORY).isoformat()
+    for batch in batches(superseded, 10_000):
+        connection.execute(sa.delete(t.profile_events).where(t.profile_events.c.person_id.in_(batch), old))
+
+
+def _network_papers(connection: sa.Connection, papers: Iterable[int]) -> Iterator[NetworkPaper]:
+    """Organisations are left out of the authors: nobody could ask one to review."""
+    authors = sa.select(t.mentions.c.paper_id, t.mentions.c.person_id, t.names.c.printed)
+    authors = authors.join(t.names, t.names.c.id == t.mentions.c.name_id).where(t.mentions.c.person_id.is_not(None))
+    facts = sa.select(t.papers.c.id, t.papers.c.title, t.papers.c.abstract, t.papers.c.year, t.papers.c.venue_id)
+    for batch in batches(sorted(papers), 5_000):
+        teams = defaultdict(list)
+        for paper, person, printed in rows_in(connection, authors.order_by(t.mentions.c.position), t.mentions.c.paper_id, batch):
+            if not parsed(printed).is_organisation:
+                teams[paper].append(person)
+        for paper, title, abstract, year, venue in rows_in(connection, facts, t.papers.c.id, batch):
+            yield NetworkPaper(id=paper, title=title, abstract=abstract, year=year, venue=venue, authors=teams[paper])

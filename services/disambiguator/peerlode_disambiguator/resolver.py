@@ -1,0 +1,103 @@
+"""Works out who is who for whatever is stale, and stores and publishes the result."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
+from functools import cache
+from itertools import count
+from typing import Any
+
+import sqlalchemy as sa
+
+from peerlode_core.arrays import Array
+from peerlode_core.database import delete_in, insert_all, rows_in, update_all
+from peerlode_core.storage import counter, set_counter
+from peerlode_core.stubs.events.v1.profile_pb2 import Profile
+from peerlode_disambiguator import ingest, profiles, publishing, scope, store
+from peerlode_disambiguator import tables as t
+from peerlode_disambiguator.identity import hmrf, relations
+from peerlode_disambiguator.identity.agglomeration import Doubt, Judge
+from peerlode_disambiguator.identity.continuity import Succession, carry_ids
+from peerlode_disambiguator.identity.mentions import Mention
+from peerlode_disambiguator.identity.names import Name
+from peerlode_disambiguator.identity.resolution import Labeller, Method, resolve
+from peerlode_disambiguator.identity.scorer import Scorer
+
+MOST_FOR_HMRF = 2000  # mentions of one name; the field is quadratic in them
+
+
+def name_key(name: Name) -> str:
+    return f"{name.first} {name.last}"
+
+
+def resolve_stale(
+    connection: sa.Connection,
+    scorer: Scorer,
+    always_hmrf: bool,
+    wishes: Mapping[int, int | None],
+    report: Callable[[float], None] = lambda _: None,
+) -> Succession:
+    concerned = scope.load(connection)
+    judge: Judge = lambda groups, small, large: scorer.log_odds(groups.features(small, large))  # noqa: E731
+    method = Method(ingest.frequencies(connection), scorer.commonness, judge, _hmrf(connection, always_hmrf))
+    found = resolve(concerned.mentions, concerned.rules, method, report)
+    before, new_ids = concerned.owners, count(counter(connection, "persons") + 1)
+    succession = carry_ids(found.people, before, wishes, new_ids)
+    set_counter(connection, "persons", next(new_ids) - 1)
+
+    moved = {mention: person for mention, person in sorted(succession.owners.items()) if before.get(mention) != person}
+    update_all(connection, t.mentions, ({"target": mention, "person_id": person} for mention, person in moved.items()))
+    publishing.publish_people(connection, _profiles(connection, concerned, succession), succession)
+    stale = set(connection.scalars(sa.select(t.stale_papers.c.id)))
+    publishing.publish_papers(connection, stale | {concerned.rows[mention].paper_id for mention in moved})
+    _store_doubts(connection, found.doubts, concerned.people, succession.owners)
+    for table in t.stale_names, t.stale_papers, t.stale_persons:
+        connection.execute(sa.delete(table))
+    return succession
+
+
+def _profiles(connection: sa.Connection, concerned: scope.Scope, succession: Succession) -> dict[int, Profile | None]:
+    mentions, renames = defaultdict(list), defaultdict(list)
+    for number, row in concerned.rows.items():
+        mentions[succession.owners[number]].append(row)
+    living = store.survivors(connection, (rename.person_id for rename in concerned.renames))
+    for rename in concerned.renames:
+        person = rename.person_id if rename.person_id in mentions else living[rename.person_id]
+        renames[succession.merged_into.get(person, person)].append(rename)
+    years = {mention.paper.id: mention.paper.year for mention in concerned.mentions}
+    built = {person: profiles.build(person, rows, years, renames.get(person, ())) for person, rows in mentions.items()}
+    return dict.fromkeys(concerned.people) | built
+
+
+def _store_doubts(connection: sa.Connection, doubts: list[Doubt], people: set[int], owners: dict[int, int]) -> None:
+    delete_in(connection, t.doubts.c.person_id, people)
+    delete_in(connection, t.doubts.c.other_id, people)
+    sizes, rows = Counter(owners.values()), dict[tuple[int, int], dict[str, Any]]()
+    for mentions, larger, probability in doubts:
+        person, other = owners[larger], owners[mentions[0]]
+        stake = math.sqrt(len(mentions) * sizes[person]) * min(probability, 1 - probability)
+        pair = {"person_id": person, "other_id": other, "mention_ids": mentions, "probability": probability, "stake": stake}
+        rows[person, other if other != person else -mentions[0]] = pair
+    insert_all(connection, t.doubts, rows.values())
+
+
+def _hmrf(connection: sa.Connection, always: bool) -> Labeller | None:
+    chosen = {row.key: row.k for row in connection.execute(sa.select(t.name_methods))}
+
+    @cache
+    def graph() -> relations.CoauthorGraph:
+        return relations.CoauthorGraph((row.paper_id, store.parsed(row.printed)) for row in connection.execute(scope.MENTIONS))
+
+    def label(mentions: list[Mention], known_groups: Array) -> Array | None:
+        key = name_key(mentions[0].name)
+        if not (always or key in chosen) or len(mentions) > MOST_FOR_HMRF or mentions[0].name.is_organisation:
+            return None
+        query = sa.select(t.papers.c.id, t.papers.c.title, t.papers.c.abstract, t.papers.c.year, t.venues.c.name)
+        query = query.outerjoin(t.venues, t.venues.c.id == t.papers.c.venue_id)
+        attributes = {
+            paper: relations.Attributes(f"{title} {abstract} {year or ''}", venue or "")
+            for paper, title, abstract, year, venue in rows_in(connection, query, t.papers.c.id, (m.paper.id for m in mentions))
+        }
+        return hmrf.cluster(relations.field_of(mentions, attributes, graph(), known_groups), chosen.get(key))
+
+    return label if always or chosen else None

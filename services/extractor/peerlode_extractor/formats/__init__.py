@@ -1,0 +1,1 @@
+"""A module for each format: `recognises(line)` and `read(lines)`."""

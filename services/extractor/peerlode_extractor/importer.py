@@ -1,0 +1,81 @@
+"""Reads waiting uploads into events. Each batch commits with its place in the file, so a restart doubles nothing."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from peerlode_core import events, ids
+from peerlode_core.database import Database, insert_all
+from peerlode_core.errors import PeerlodeError
+from peerlode_core.jobs import JobState
+from peerlode_core.stubs.events.v1.internal_pb2 import ExtractedPaper, PapersExtracted
+from peerlode_extractor import reading
+from peerlode_extractor.entries import Fault
+from peerlode_extractor.store import imports, problems
+
+MOST_PROBLEMS_KEPT = 1000
+Item = ExtractedPaper | Fault
+
+
+class Importer:
+    def __init__(self, database: Database, uploads: Path) -> None:
+        self._database, self._uploads = database, uploads
+
+    def step(self) -> None:
+        with self._database.read() as connection:
+            job = imports.waiting(connection)[0]
+        path, failures = self._uploads / job.upload, list[str]()
+        size = max(path.stat().st_size, 1)
+        with path.open("rb") as file:
+            items = _items(file, job.source, job.handled, failures)
+            for batch in events.by_size(items, lambda item: 500 if isinstance(item, Fault) else item.ByteSize()):
+                if job.cancelling:
+                    break
+                job = self._commit(job, batch, file.tell() / size)
+        state = JobState.CANCELLED if job.cancelling else JobState.FAILED if failures else JobState.DONE
+        with self._database.write() as connection:
+            imports.update(connection, job.id, state=state, error="".join(failures), progress=1)
+            drained = not imports.waiting(connection)
+            events.publish(connection, PapersExtracted(import_id=ids.IMPORT.format(job.id), last=True, drained=drained))
+        path.unlink()
+
+    def _commit(self, job: Any, batch: list[Item], progress: float) -> Any:
+        papers = [item for item in batch if isinstance(item, ExtractedPaper)]
+        skipped = [item for item in batch if isinstance(item, Fault) and item.skipped]
+        noted = [item for item in batch if isinstance(item, Fault) and not item.skipped]
+        kept = skipped[: max(MOST_PROBLEMS_KEPT - job.skipped, 0)] + noted[: max(MOST_PROBLEMS_KEPT - job.noted, 0)]
+        rows = [{"import_id": job.id, "line": fault.line, "cause": fault.cause, "skipped": fault.skipped} for fault in kept]
+        with self._database.write() as connection:
+            if papers:
+                events.publish(connection, PapersExtracted(import_id=ids.IMPORT.format(job.id), papers=papers))
+            insert_all(connection, problems, sorted(rows, key=lambda row: row["line"]))
+            return imports.update(
+                connection,
+                job.id,
+                state=JobState.RUNNING,
+                progress=progress,
+                handled=job.handled + len(batch),
+                read=job.read + len(papers),
+                skipped=job.skipped + len(skipped),
+                noted=job.noted + len(noted),
+            )
+
+
+def _items(file: BinaryIO, source: str, handled: int, failures: list[str]) -> Iterator[Item]:
+    """A second record with one key would replace the first, so it is skipped instead."""
+    lines: dict[str, int] = {}
+    try:
+        for number, found in enumerate(reading.read(file)):
+            item: Item
+            if isinstance(found, Fault):
+                item = found
+            elif (key := found.key()) in lines:
+                what = f"the id {found.record.id!r}" if found.record.id else "the paper"
+                item = Fault(found.line, f"it repeats {what} of line {lines[key]}")
+            else:
+                lines[key] = found.line
+                item = ExtractedPaper(source=source or found.format.SOURCE, key=key, record=found.record)
+            if number >= handled:
+                yield item
+    except PeerlodeError as error:
+        failures.append(str(error))

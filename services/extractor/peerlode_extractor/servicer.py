@@ -1,0 +1,115 @@
+"""The extractor's gRPC face."""
+
+import os
+import re
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from grpc import ServicerContext
+
+from peerlode_core import ids
+from peerlode_core.background import Background
+from peerlode_core.clients import Clients
+from peerlode_core.database import Database
+from peerlode_core.errors import InvalidError, TooLargeError, UnavailableError
+from peerlode_core.jobs import OPEN, JobState
+from peerlode_core.settings import Settings
+from peerlode_core.stubs.common.v1.common_pb2 import Backlog
+from peerlode_core.stubs.disambiguator.v1.network_pb2 import GetImportOutcomeRequest
+from peerlode_core.stubs.extractor.v1 import extractor_pb2 as pb
+from peerlode_core.stubs.extractor.v1.extractor_pb2_grpc import ExtractorServiceServicer
+from peerlode_core.stubs.search.v1 import search_pb2
+from peerlode_core.stubs.topic_model.v1 import topic_model_pb2
+from peerlode_core.worker import Worker
+from peerlode_extractor.store import imports, problems_of
+
+
+class Extractor(ExtractorServiceServicer):
+    def __init__(self, settings: Settings, folder: Path, database: Database, clients: Clients) -> None:
+        self._database, self._clients, self._most_mb = database, clients, settings.max_upload_mb
+        self._uploads = folder / "uploads"
+        self._uploads.mkdir(exist_ok=True)
+        for abandoned in set(self._uploads.iterdir()) - {self._uploads / job.upload for job in self._waiting()}:
+            abandoned.unlink()
+        self.worker = Worker(folder / "lease", "peerlode_extractor.importer:Importer", database, self._uploads)
+        self.background = Background("extractor", lambda: bool(self._waiting()), self.worker)
+
+    def StartImport(self, requests: Iterator[pb.StartImportRequest], _: ServicerContext) -> pb.StartImportResponse:
+        first, path = next(requests), self._uploads / uuid.uuid4().hex
+        if not re.fullmatch(r"[\w.-]{0,64}", first.source):
+            raise InvalidError("A source's name has at most 64 letters, digits, dots, hyphens and underscores.")
+        try:
+            self._receive(first, requests, path)
+        except BaseException:
+            path.unlink(missing_ok=True)
+            raise
+        with self._database.write() as connection:
+            job = imports.create(connection, filename=first.filename[-255:], source=first.source.lower(), upload=path.name)
+        self.background.wake()
+        return pb.StartImportResponse(started=self._describe(job))
+
+    def GetImport(self, request: pb.GetImportRequest, _: ServicerContext) -> pb.GetImportResponse:
+        with self._database.read() as connection:
+            job = imports.get(connection, request.id)
+            problems = problems_of(connection, job.id)
+        found = self._describe(job)
+        found.problems.extend(pb.Problem(**row._asdict()) for row in problems)
+        return pb.GetImportResponse(found=found)
+
+    def ListImports(self, request: pb.ListImportsRequest, _: ServicerContext) -> pb.ListImportsResponse:
+        with self._database.read() as connection:
+            jobs, cursor = imports.page(connection, request.page)
+        return pb.ListImportsResponse(items=map(self._describe, jobs), next_cursor=cursor)
+
+    def CancelImport(self, request: pb.CancelImportRequest, _: ServicerContext) -> pb.CancelImportResponse:
+        with self._database.write() as connection:
+            job = imports.cancel(connection, request.id)
+        return pb.CancelImportResponse(cancelled=self._describe(job))
+
+    def GetStatus(self, request: pb.GetStatusRequest, _: ServicerContext) -> pb.GetStatusResponse:
+        waiting = self._waiting()
+        return pb.GetStatusResponse(backlog=self.background.backlog("reading", waiting[0].progress if waiting else 0))
+
+    def _waiting(self) -> list[Any]:
+        with self._database.read() as connection:
+            return imports.waiting(connection)
+
+    def _receive(self, request: pb.StartImportRequest, rest: Iterator[pb.StartImportRequest], path: Path) -> None:
+        try:
+            with path.open("wb") as file:
+                file.write(request.chunk)
+                while not request.end:
+                    if not (following := next(rest, None)):
+                        raise InvalidError("The upload broke off.")
+                    file.write((request := following).chunk)
+                    if file.tell() > self._most_mb * 1_000_000:
+                        raise TooLargeError(f"The file is larger than {self._most_mb:,} MB (PEERLODE_MAX_UPLOAD_MB).")
+                file.flush()
+                os.fsync(file.fileno())
+        except OSError as error:
+            raise UnavailableError(f"The upload could not be stored: {error.strerror}.") from None
+
+    def _describe(self, job: Any) -> pb.Import:
+        """An import has ended once the index and a published model have both reached its last network change."""
+        outcome = self._clients.network.GetImportOutcome(GetImportOutcomeRequest(import_id=ids.IMPORT.format(job.id)))
+        message = imports.message(job, "reading")
+        if job.state in OPEN:
+            backlog: Backlog | None = self.background.backlog("reading", job.progress)
+        elif not outcome.HasField("network_position"):
+            backlog = outcome.backlog
+        else:
+            backlog = self._downstream(outcome.network_position)
+        if backlog is not None:
+            message.state = JobState.FAILED if backlog.error else job.state if job.state in OPEN else JobState.RUNNING
+            message.stage, message.progress, message.error = backlog.stage, backlog.progress, backlog.error
+        counts = {"added": outcome.added, "updated": outcome.updated, "unchanged": outcome.unchanged}
+        return pb.Import(job=message, filename=job.filename, read=job.read, skipped=job.skipped, **counts)  # type: ignore[arg-type]
+
+    def _downstream(self, position: int) -> Backlog | None:
+        search = self._clients.search.GetStatus(search_pb2.GetStatusRequest())
+        if min(search.network_position, search.model_position) >= position:
+            return None
+        topics = self._clients.topics.GetStatus(topic_model_pb2.GetStatusRequest()).backlog
+        return topics if search.network_position >= position and topics.pending else search.backlog
