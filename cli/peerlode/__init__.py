@@ -1,0 +1,1 @@
+"""The `peerlode` command: the one place that wires the services together."""

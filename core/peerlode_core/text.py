@@ -7,6 +7,8 @@ from functools import lru_cache
 
 import Stemmer
 
+from peerlode_core.errors import TooLargeError
+
 _STOP_WORDS = """
     a about above across after again against all almost along already also although always am among an and another
     any are around as at be because been before being below between both but by can cannot could did do does doing
@@ -20,6 +22,7 @@ _STOP_WORDS = """
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 LONGEST_WORD = 40
+LONGEST_QUERY = 100_000
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # kana and Han, which are written without spaces
 _SIGNS = "\u0900-\u0963\u0966-\u0dff"  # Indic scripts, whose vowel signs `\w` leaves out
@@ -61,6 +64,13 @@ def term(word: str) -> str:
 
 def terms(text: str) -> list[str]:
     return list(filter(None, map(term, words(text))))
+
+
+def query_terms(text: str) -> list[str]:
+    """The terms of a text that a user asks about."""
+    if len(text) > LONGEST_QUERY:
+        raise TooLargeError(f"The text is longer than {LONGEST_QUERY:,} characters.")
+    return terms(text)
 
 
 def plain(text: str) -> str:

@@ -54,7 +54,7 @@ def _of_circumstances(record: Record, author: Author, team: list[str], by_name_a
     """A common name alone would also erase namesakes, so it counts only beside something else."""
     if not author.name:
         return
-    name, (affiliation, email) = _key(author), contact.separate(author.affiliation)
+    name, (affiliation, email) = parsed(author.name).key, contact.separate(author.affiliation)
     others = [f"title {plain(record.title)}", *(f"with {other}" for other in team if other != name)]
     others += [f"at {plain(affiliation)}"] * bool(affiliation) + [""] * (by_name_alone and len(parsed(author.name).first) > 1)
     yield from (_hash(name, other) for other in others)
@@ -63,12 +63,7 @@ def _of_circumstances(record: Record, author: Author, team: list[str], by_name_a
 
 
 def _team(record: Record) -> list[str]:
-    return [_key(author) for author in record.authors[:MOST_COAUTHORS] if author.name]
-
-
-def _key(author: Author) -> str:
-    name = parsed(author.name)
-    return f"{name.first} {name.last}"
+    return [parsed(author.name).key for author in record.authors[:MOST_COAUTHORS] if author.name]
 
 
 def _hash(*parts: str) -> bytes:

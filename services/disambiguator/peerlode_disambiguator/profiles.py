@@ -13,7 +13,7 @@ from peerlode_disambiguator.store import parsed
 
 
 def build(person: int, mentions: Sequence[Any], years: Mapping[int, int], renames: Sequence[Any]) -> Profile:
-    """`mentions` are rows of `scope.MENTIONS`, and `renames` the person's, oldest first."""
+    """`mentions` are rows of `store.MENTIONS`, and `renames` the person's, oldest first."""
     uses = Counter(in_reading_order(mention.printed) for mention in mentions)
     names = sorted(uses, key=lambda name: (len(parsed(name).first) < 2, name.isupper() or name.islower(), -uses[name], name))
     if renames:

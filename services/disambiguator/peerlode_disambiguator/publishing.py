@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from peerlode_core import events, ids
-from peerlode_core.database import batches, insert_all, replace_all, rows_in
+from peerlode_core.database import batches, delete_in, insert_all, replace_all, rows_in
 from peerlode_core.jobs import now
 from peerlode_core.storage import take_numbers
 from peerlode_core.stubs.events.v1.internal_pb2 import NetworkChanged, NetworkPaper
@@ -60,6 +60,14 @@ def record(connection: sa.Connection, changes: Mapping[int, ProfileChanged]) -> 
 def publish_papers(connection: sa.Connection, papers: Iterable[int]) -> None:
     for batch in events.by_size(_network_papers(connection, papers), NetworkPaper.ByteSize):
         events.publish(connection, NetworkChanged(papers=batch))
+
+
+def purge_history(connection: sa.Connection, texts: Iterable[str]) -> None:
+    """Deletes the superseded events that hold any of the texts, whoever they are about."""
+    wanted, later = {text.encode() for text in texts if text}, t.profile_events.alias()
+    superseded = sa.exists().where(later.c.person_id == t.profile_events.c.person_id, later.c.id > t.profile_events.c.id)
+    rows = connection.execute(sa.select(t.profile_events.c.id, t.profile_events.c.payload).where(superseded))
+    delete_in(connection, t.profile_events.c.id, [row.id for row in rows if any(text in row.payload for text in wanted)])
 
 
 def _expire(connection: sa.Connection, superseded: Iterable[int]) -> None:

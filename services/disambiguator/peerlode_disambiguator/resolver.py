@@ -16,31 +16,32 @@ from peerlode_core.stubs.events.v1.profile_pb2 import Profile
 from peerlode_disambiguator import ingest, profiles, publishing, scope, store
 from peerlode_disambiguator import tables as t
 from peerlode_disambiguator.identity import hmrf, relations
-from peerlode_disambiguator.identity.agglomeration import Doubt, Judge
+from peerlode_disambiguator.identity.agglomeration import Doubt
 from peerlode_disambiguator.identity.continuity import Succession, carry_ids
+from peerlode_disambiguator.identity.groups import Groups
 from peerlode_disambiguator.identity.mentions import Mention
-from peerlode_disambiguator.identity.names import Name
-from peerlode_disambiguator.identity.resolution import Labeller, Method, resolve
+from peerlode_disambiguator.identity.resolution import Labeller, Method, Resolution, resolve
 from peerlode_disambiguator.identity.scorer import Scorer
 
 MOST_FOR_HMRF = 2000  # mentions of one name; the field is quadratic in them
 
 
-def name_key(name: Name) -> str:
-    return f"{name.first} {name.last}"
+def examine(
+    connection: sa.Connection, scorer: Scorer, always_hmrf: bool, report: Callable[[float], None] = lambda _: None
+) -> tuple[scope.Scope, Resolution]:
+    """Only reads."""
 
+    def judge(groups: Groups, small: Array, large: Array) -> Array:
+        return scorer.log_odds(groups.features(small, large))
 
-def resolve_stale(
-    connection: sa.Connection,
-    scorer: Scorer,
-    always_hmrf: bool,
-    wishes: Mapping[int, int | None],
-    report: Callable[[float], None] = lambda _: None,
-) -> Succession:
     concerned = scope.load(connection)
-    judge: Judge = lambda groups, small, large: scorer.log_odds(groups.features(small, large))  # noqa: E731
     method = Method(ingest.frequencies(connection), scorer.commonness, judge, _hmrf(connection, always_hmrf))
-    found = resolve(concerned.mentions, concerned.rules, method, report)
+    return concerned, resolve(concerned.mentions, concerned.rules, method, report)
+
+
+def commit(
+    connection: sa.Connection, concerned: scope.Scope, found: Resolution, wishes: Mapping[int, int | None]
+) -> Succession:
     before, new_ids = concerned.owners, count(counter(connection, "persons") + 1)
     succession = carry_ids(found.people, before, wishes, new_ids)
     set_counter(connection, "persons", next(new_ids) - 1)
@@ -86,10 +87,10 @@ def _hmrf(connection: sa.Connection, always: bool) -> Labeller | None:
 
     @cache
     def graph() -> relations.CoauthorGraph:
-        return relations.CoauthorGraph((row.paper_id, store.parsed(row.printed)) for row in connection.execute(scope.MENTIONS))
+        return relations.CoauthorGraph((row.paper_id, store.parsed(row.printed)) for row in connection.execute(store.MENTIONS))
 
     def label(mentions: list[Mention], known_groups: Array) -> Array | None:
-        key = name_key(mentions[0].name)
+        key = mentions[0].name.key
         if not (always or key in chosen) or len(mentions) > MOST_FOR_HMRF or mentions[0].name.is_organisation:
             return None
         query = sa.select(t.papers.c.id, t.papers.c.title, t.papers.c.abstract, t.papers.c.year, t.venues.c.name)

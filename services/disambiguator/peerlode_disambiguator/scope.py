@@ -15,16 +15,11 @@ from peerlode_disambiguator.identity import feedback
 from peerlode_disambiguator.identity.feedback import Feedback, Kind
 from peerlode_disambiguator.identity.mentions import Mention, Paper, Rule
 
-MENTIONS = (
-    sa.select(t.mentions, t.names.c.printed, store.OVERRULED.label("overruled"))
-    .join(t.names, t.names.c.id == t.mentions.c.name_id)
-    .where(t.mentions.c.position.is_not(None))
-)
 
 
 @dataclass
 class Scope:
-    rows: dict[int, Any]  # rows of MENTIONS: every mention of every person concerned
+    rows: dict[int, Any]  # rows of `store.MENTIONS`: every mention of every person concerned
     mentions: list[Mention]
     rules: list[Rule]
     renames: list[Any]  # oldest first
@@ -76,7 +71,7 @@ def history_of(connection: sa.Connection, mentions: Iterable[int]) -> list[Feedb
 
 
 def _by(connection: sa.Connection, column: Any, values: Iterable[int]) -> dict[int, Any]:
-    return {row.id: row for row in rows_in(connection, MENTIONS, column, values)}
+    return {row.id: row for row in rows_in(connection, store.MENTIONS, column, values)}
 
 
 def _renames(connection: sa.Connection, people: set[int]) -> list[Any]:

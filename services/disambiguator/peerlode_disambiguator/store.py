@@ -21,6 +21,11 @@ OVERRULED = sa.exists().where(
     t.corrections.c.id == t.corrected_mentions.c.correction_id,
     IN_FORCE,
 )
+MENTIONS = (
+    sa.select(t.mentions, t.names.c.printed, OVERRULED.label("overruled"))
+    .join(t.names, t.names.c.id == t.mentions.c.name_id)
+    .where(t.mentions.c.position.is_not(None))
+)
 CITED = sa.select(t.citations.c.paper_id, t.records.c.paper_id.label("cited")).join(
     t.records, sa.and_(t.records.c.key == t.citations.c.key, t.records.c.source == t.citations.c.source, t.records.c.is_current)
 )
@@ -84,7 +89,7 @@ def find_people(connection: sa.Connection, references: Collection[str]) -> list[
         elif len(people) > 1:
             raise InvalidError(f"{reference!r} may be {' or '.join(map(ids.PERSON.format, sorted(people)[:10]))}.")
         else:
-            found.append(people.pop() if number in own else min(people))
+            found.append(min(people))
     if unknown:
         more = f" and {len(unknown) - 10:,} more" if len(unknown) > 10 else ""
         raise NotFoundError(f"The network has no person with the id {', '.join(map(repr, unknown[:10]))}{more}.")

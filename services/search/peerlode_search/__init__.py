@@ -1,0 +1,1 @@
+"""Finds experts, with the papers and topics that earned each rank."""

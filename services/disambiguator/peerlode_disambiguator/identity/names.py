@@ -46,6 +46,11 @@ class Name(NamedTuple):
     def last(self) -> str:
         return without_umlauts("".join(self.family))
 
+    @property
+    def key(self) -> str:
+        """What namesakes have in common."""
+        return f"{self.first} {self.last}"
+
 
 def is_pinyin(word: str) -> bool:
     return _PINYIN.fullmatch(word) is not None

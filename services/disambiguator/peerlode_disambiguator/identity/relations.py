@@ -26,8 +26,8 @@ class CoauthorGraph:
     """Names on papers, across the whole network."""
 
     def __init__(self, authorships: Iterable[tuple[int, Name]]) -> None:
-        self._numbers: dict[tuple[str, str], int] = {}
-        cells = [(paper, self._numbers.setdefault((name.first, name.last), len(self._numbers))) for paper, name in authorships]
+        self._numbers: dict[str, int] = {}
+        cells = [(paper, self._numbers.setdefault(name.key, len(self._numbers))) for paper, name in authorships]
         self._teams = csr_array((np.ones(len(cells), bool), tuple(np.array(cells).T)))
         small = self._teams[np.flatnonzero(np.diff(self._teams.indptr) <= MOST_COAUTHORS)]
         self._links = csr_array(small.T @ small)
@@ -36,7 +36,7 @@ class CoauthorGraph:
         """The papers' other authors, and τ: the fewest co-authors on a chain that avoids the name, or 0."""
 
         def without_name(reached: csr_array) -> csr_array:
-            reached.data[reached.indices == self._numbers[name.first, name.last]] = False
+            reached.data[reached.indices == self._numbers[name.key]] = False
             reached.eliminate_zeros()
             return reached
 

@@ -77,7 +77,7 @@ def _join_the_obvious(partition: Partition, mentions: Sequence[Mention]) -> None
 def _label(partition: Partition, mentions: Sequence[Mention], labeller: Labeller) -> None:
     namesakes, roots = defaultdict(list), partition.roots()
     for place, mention in enumerate(mentions):
-        namesakes[mention.name.first, mention.name.last].append(place)
+        namesakes[mention.name.key].append(place)
     for name, places in namesakes.items():
         if len(places) > 1 and (labels := labeller([mentions[place] for place in places], roots[places])) is not None:
             for label in np.unique(labels):

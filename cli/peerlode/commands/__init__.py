@@ -1,0 +1,1 @@
+"""A module for each group of commands. All but `convert` and `serve` work through the REST API."""

@@ -1,0 +1,31 @@
+"""serve."""
+
+import signal
+import threading
+from contextlib import closing
+
+import typer
+
+from peerlode.output import messages
+from peerlode.session import settings_of
+from peerlode_core.errors import ConflictError
+
+app = typer.Typer()
+
+
+@app.command()
+def serve(context: typer.Context) -> None:
+    """Serve the REST API on this machine, at --port (8000). Other commands on the same data folder then use it."""
+    from peerlode.embedded import running
+    from peerlode.folder import DataFolder
+
+    settings = settings_of(context)
+    folder, stopped = DataFolder(settings.data), threading.Event()
+    if url := folder.claim():
+        raise ConflictError(f"{settings.data} is being served already, at {url}.")
+    for number in signal.SIGINT, signal.SIGTERM:
+        signal.signal(number, lambda *_: stopped.set())
+    with closing(folder), running(settings, settings.port) as url:
+        folder.announce(url)
+        messages.print(f"Serving {settings.data} at {url}. Try {url}/docs")
+        stopped.wait()

@@ -1,0 +1,35 @@
+"""The command line."""
+
+import argparse
+import sys
+
+import typer
+
+from peerlode.commands import corrections, experts, files, network, serve, topics
+from peerlode.output import messages
+from peerlode_core.errors import PeerlodeError
+
+SETTING_FLAGS = "data", "server", "port", "max-upload-mb", "disambiguation", "name-model", "topics", "max-sweeps", "seed", "sampler", "threads"
+
+app = typer.Typer(
+    help="A self-hosted academic network and expert finder that answers with evidence.",
+    epilog="Settings go anywhere on the line, or in PEERLODE_* variables: " + ", ".join(f"--{flag}" for flag in SETTING_FLAGS),
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for module in files, experts, network, corrections, topics, serve:
+    app.add_typer(module.app)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("peerlode", add_help=False, allow_abbrev=False, argument_default=argparse.SUPPRESS)
+    for flag in SETTING_FLAGS:
+        parser.add_argument(f"--{flag}")
+    flags, rest = parser.parse_known_args()
+    try:
+        app(rest, prog_name="peerlode", obj=vars(flags))
+    except (PeerlodeError, OSError) as error:
+        cause = f"{error.filename}: {error.strerror}." if isinstance(error, OSError) and error.filename else str(error)
+        messages.print(f"Error: {cause}", style="red")
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""A module for each group of routes, with the shapes that they take and give."""

@@ -1,0 +1,135 @@
+from collections.abc import Iterator
+from typing import Literal
+
+import orjson
+from fastapi import APIRouter
+from fastapi.responses import RedirectResponse, StreamingResponse
+
+from peerlode_core.stubs.disambiguator.v1 import network_pb2 as pb
+from peerlode_core.stubs.events.v1.profile_pb2 import ProfileChanged
+from peerlode_gateway.shapes import (
+    OptionalInt,
+    OptionalText,
+    Page,
+    Paging,
+    PersonSummary,
+    Profile,
+    Services,
+    Shape,
+    SourceId,
+    Venue,
+)
+
+router = APIRouter(tags=["network"])
+EXPORT_SECONDS = 3600
+
+
+class Authorship(Shape):
+    position: int
+    person_id: str
+    name: str
+    affiliation: OptionalText
+
+
+class Paper(Shape):
+    id: str
+    source_ids: list[SourceId]
+    title: str
+    abstract: OptionalText
+    year: OptionalInt
+    venue: OptionalText
+    venue_id: OptionalText
+    doi: OptionalText
+    authors: list[Authorship]
+    references: list[str]
+
+
+class ProfileChange(Shape):
+    person_id: str
+    version: int
+    profile: Profile | None
+    changed_fields: list[str]
+    merged_into: OptionalText
+    split_into: list[str]
+
+
+class ProfileEvent(Shape):
+    """A CloudEvent. A tombstone has no data."""
+
+    specversion: Literal["1.0"]
+    id: str
+    source: str
+    type: str
+    subject: str
+    time: str
+    data: ProfileChange | None
+
+
+@router.get("/people")
+def list_people(services: Services, page: Paging, name: str = "") -> Page[PersonSummary]:
+    """With `name`, those who may have it in any spelling, most papers first."""
+    return Page[PersonSummary].model_validate(services.network.ListPeople(pb.ListPeopleRequest(name=name, page=page)))
+
+
+@router.get("/people/{person:path}/papers")
+def list_papers_of_person(services: Services, page: Paging, person: str) -> Page[Paper]:
+    return Page[Paper].model_validate(services.network.ListPapers(pb.ListPapersRequest(person=person or " ", page=page)))
+
+
+@router.get("/people/{person:path}", response_model=Profile, responses={301: {"description": "Merged into another person."}})
+def get_person(services: Services, person: str) -> Profile | RedirectResponse:
+    """By peerlode id, source id or ORCID."""
+    found = services.network.GetPerson(pb.GetPersonRequest(person=person))
+    if found.moved:  # not to be cached, because the merge can be undone
+        return RedirectResponse(f"/v1/people/{found.profile.id}", 301, {"Cache-Control": "no-store"})
+    return Profile.model_validate(found.profile)
+
+
+@router.get("/papers")
+def list_papers(services: Services, page: Paging) -> Page[Paper]:
+    return Page[Paper].model_validate(services.network.ListPapers(pb.ListPapersRequest(page=page)))
+
+
+@router.get("/papers/{paper:path}")
+def get_paper(services: Services, paper: str) -> Paper:
+    """By peerlode id, source id or DOI."""
+    return Paper.model_validate(services.network.GetPaper(pb.GetPaperRequest(paper=paper)).paper)
+
+
+@router.get("/venues")
+def list_venues(services: Services, page: Paging) -> Page[Venue]:
+    return Page[Venue].model_validate(services.network.ListVenues(pb.ListVenuesRequest(page=page)))
+
+
+@router.get("/changes")
+def list_changes(services: Services, page: Paging) -> Page[ProfileEvent]:
+    """Profile events, oldest first. `next_cursor` is always set: at an empty page, keep it and ask again later."""
+    found = services.network.ListChanges(pb.ListChangesRequest(page=page))
+    return Page[ProfileEvent](items=list(map(_cloud_event, found.items)), next_cursor=found.next_cursor)
+
+
+@router.get("/exports/authorships", response_class=StreamingResponse)
+def export_authorships(services: Services) -> StreamingResponse:
+    """Who wrote what, as JSON Lines of `paper`, `position` and `person`."""
+
+    def lines() -> Iterator[bytes]:
+        for part in services.network.ExportAuthorships(pb.ExportAuthorshipsRequest(), EXPORT_SECONDS):
+            rows = zip(part.papers, part.positions, part.people, strict=True)
+            yield b"".join(orjson.dumps({"paper": paper, "position": at, "person": who}) + b"\n" for paper, at, who in rows)
+
+    return StreamingResponse(lines(), media_type="application/x-ndjson")
+
+
+def _cloud_event(event: ProfileChanged) -> ProfileEvent:
+    change = ProfileChange.model_validate(event)
+    if not event.HasField("profile"):
+        change.profile = None
+    return ProfileEvent(
+        specversion="1.0",
+        id=f"{event.person_id}.{event.version}",
+        source="/peerlode/disambiguator",
+        type=f"peerlode.profile.{event.change}",
+        subject=event.person_id,
+        time=event.time,
+        data=None if event.change == "tombstone" else change,
+    )

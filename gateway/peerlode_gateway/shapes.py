@@ -1,0 +1,98 @@
+"""Shapes and parameters that several routes share. A shape reads its fields from the gRPC message of the same name."""
+
+from typing import Annotated, Generic, Literal, TypeVar
+
+from fastapi import Depends, Query, Request
+from pydantic import BaseModel, BeforeValidator, ConfigDict
+
+from peerlode_core.clients import Clients
+from peerlode_core.paging import DEFAULT_LIMIT, MOST_ITEMS
+from peerlode_core.stubs.common.v1 import common_pb2
+
+T = TypeVar("T")
+# Protobuf says "absent" with a zero or an empty string.
+OptionalText = Annotated[str | None, BeforeValidator(lambda value: value or None)]
+OptionalInt = Annotated[int | None, BeforeValidator(lambda value: value or None)]
+OptionalFloat = Annotated[float | None, BeforeValidator(lambda value: value or None)]
+
+
+class Shape(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", str_min_length=0)  # the length check also refuses lone surrogates
+
+
+class Page(Shape, Generic[T]):
+    items: list[T]
+    next_cursor: OptionalText
+
+
+class SourceId(Shape):
+    source: str
+    value: str
+
+
+class PersonSummary(Shape):
+    id: str
+    name: str
+    affiliation: OptionalText
+    orcid: OptionalText
+    source_ids: list[SourceId]
+    paper_count: int
+
+
+class Profile(Shape):
+    id: str
+    name: str
+    other_names: list[str]
+    affiliation: OptionalText
+    orcid: OptionalText
+    source_ids: list[SourceId]
+    paper_ids: list[str]
+
+
+class PaperSummary(Shape):
+    id: str
+    source_id: OptionalText
+    title: str
+    year: OptionalInt
+    venue: OptionalText
+
+
+class Venue(Shape):
+    id: str
+    name: str
+    paper_count: int
+
+
+class TopicShare(Shape):
+    topic: int
+    label: str
+    share: float
+
+
+class Job(Shape):
+    id: str
+    state: Literal["queued", "running", "done", "failed", "cancelled"]
+    stage: OptionalText
+    progress: float
+    error: OptionalText
+    created_at: str
+
+
+async def _services(request: Request) -> Clients:
+    clients: Clients = request.app.state.clients
+    return clients
+
+
+async def _page(
+    limit: Annotated[int, Query(ge=1, description=f"A page has at most {MOST_ITEMS} items.")] = DEFAULT_LIMIT,
+    cursor: Annotated[str, Query(description="The `next_cursor` of the page before.")] = "",
+) -> common_pb2.Page:
+    return common_pb2.Page(limit=min(limit, MOST_ITEMS), cursor=cursor)
+
+
+Services = Annotated[Clients, Depends(_services)]
+Paging = Annotated[common_pb2.Page, Depends(_page)]

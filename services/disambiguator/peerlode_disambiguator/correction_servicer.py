@@ -1,0 +1,52 @@
+"""The disambiguator's gRPC face for corrections, which the network's writer carries out."""
+
+import sqlalchemy as sa
+from grpc import ServicerContext
+
+from peerlode_core import paging
+from peerlode_core.database import Database
+from peerlode_core.stubs.disambiguator.v1 import corrections_pb2 as pb
+from peerlode_core.stubs.disambiguator.v1.corrections_pb2_grpc import CorrectionServiceServicer
+from peerlode_core.stubs.events.v1.profile_pb2 import Profile
+from peerlode_core.worker import Worker
+from peerlode_disambiguator import doubts, store, views
+from peerlode_disambiguator import tables as t
+
+
+class Corrections(CorrectionServiceServicer):
+    def __init__(self, database: Database, writer: Worker) -> None:
+        self._database, self._writer = database, writer
+
+    def Correct(self, request: pb.CorrectRequest, _: ServicerContext) -> pb.CorrectResponse:
+        correction, people = self._writer.call("correct", request)
+        return pb.CorrectResponse(correction=self._correction(correction), people=self._profiles(people))
+
+    def Undo(self, request: pb.UndoRequest, _: ServicerContext) -> pb.UndoResponse:
+        correction, people = self._writer.call("undo", request.id)
+        return pb.UndoResponse(correction=self._correction(correction), people=self._profiles(people))
+
+    def ResolveName(self, request: pb.ResolveNameRequest, _: ServicerContext) -> pb.ResolveNameResponse:
+        people = self._writer.call("choose_method", request.name, request.method, request.k)
+        return pb.ResolveNameResponse(people=self._profiles(people))
+
+    def ListCorrections(self, request: pb.ListCorrectionsRequest, _: ServicerContext) -> pb.ListCorrectionsResponse:
+        with self._database.read() as connection:
+            rows, cursor = paging.rows_of(connection, sa.select(t.corrections), t.corrections.c.id, request.page, newest_first=True)
+            return pb.ListCorrectionsResponse(items=views.corrections(connection, rows), next_cursor=cursor)
+
+    def ListDoubts(self, request: pb.ListDoubtsRequest, _: ServicerContext) -> pb.ListDoubtsResponse:
+        start, limit = paging.place_of(request.page), min(paging.limit_of(request.page), 100)
+        query = sa.select(t.doubts).order_by(t.doubts.c.stake.desc(), t.doubts.c.id.desc()).offset(start).limit(limit + 1)
+        with self._database.read() as connection:
+            rows = connection.execute(query).all()
+            items = [doubts.explain(connection, row) for row in rows[:limit]]
+        return pb.ListDoubtsResponse(items=items, next_cursor=paging.cursor_at(start + limit) if len(rows) > limit else "")
+
+    def _correction(self, number: int) -> pb.Correction:
+        with self._database.read() as connection:
+            row = connection.execute(sa.select(t.corrections).where(t.corrections.c.id == number)).one()
+            return views.corrections(connection, [row])[0]
+
+    def _profiles(self, people: list[int]) -> list[Profile]:
+        with self._database.read() as connection:
+            return list(store.profiles(connection, people).values())

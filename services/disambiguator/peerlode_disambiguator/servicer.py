@@ -1,0 +1,131 @@
+"""The disambiguator's gRPC face for reading the network."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import sqlalchemy as sa
+from grpc import ServicerContext
+
+from peerlode_core import ids, paging
+from peerlode_core.background import Background
+from peerlode_core.database import Database
+from peerlode_core.events import EventLog
+from peerlode_core.settings import Settings
+from peerlode_core.storage import counter
+from peerlode_core.stubs.common.v1.common_pb2 import Backlog
+from peerlode_core.stubs.disambiguator.v1 import network_pb2 as pb
+from peerlode_core.stubs.disambiguator.v1.network_pb2_grpc import NetworkServiceServicer
+from peerlode_core.stubs.events.v1.internal_pb2 import PapersExtracted
+from peerlode_core.stubs.events.v1.profile_pb2 import Profile, ProfileChanged
+from peerlode_core.worker import Worker
+from peerlode_disambiguator import backlog, store, views
+from peerlode_disambiguator import tables as t
+
+_LIVING = t.persons.c.profile.is_not(None)
+
+
+class Network(NetworkServiceServicer):
+    def __init__(self, settings: Settings, folder: Path, database: Database, extracted: EventLog[PapersExtracted]) -> None:
+        self._database, self._extracted = database, extracted
+        self.worker = Worker(folder / "lease", "peerlode_disambiguator.consumer:Consumer", settings, database, extracted)
+        self.background = Background("disambiguator", lambda: self._stage() is not None, self.worker)
+
+    def consumed(self) -> int:
+        with self._database.read() as connection:
+            return counter(connection, backlog.CONSUMED)
+
+    def GetPerson(self, request: pb.GetPersonRequest, _: ServicerContext) -> pb.GetPersonResponse:
+        with self._database.read() as connection:
+            number = store.find_person(connection, request.person)
+            row = connection.execute(sa.select(t.persons).where(t.persons.c.id == number)).one()
+        moved = ids.PERSON.parse(request.person) not in (None, number)
+        return pb.GetPersonResponse(profile=Profile.FromString(row.profile), version=row.version, moved=moved)
+
+    def ListPeople(self, request: pb.ListPeopleRequest, _: ServicerContext) -> pb.ListPeopleResponse:
+        with self._database.read() as connection:
+            if request.name.strip():
+                numbers, cursor = paging.slice_of(views.people_named(connection, store.parsed(request.name)), request.page)
+            else:
+                rows, cursor = paging.rows_of(connection, sa.select(t.persons.c.id).where(_LIVING), t.persons.c.id, request.page)
+                numbers = [row.id for row in rows]
+            found = views.people(connection, numbers)
+        return pb.ListPeopleResponse(items=[found[number] for number in numbers], next_cursor=cursor)
+
+    def IdentifyPeople(self, request: pb.IdentifyPeopleRequest, _: ServicerContext) -> pb.IdentifyPeopleResponse:
+        with self._database.read() as connection:
+            return pb.IdentifyPeopleResponse(numbers=store.find_people(connection, request.people))
+
+    def GetPaper(self, request: pb.GetPaperRequest, _: ServicerContext) -> pb.GetPaperResponse:
+        with self._database.read() as connection:
+            return pb.GetPaperResponse(paper=views.papers(connection, [store.find_paper(connection, request.paper)])[0])
+
+    def ListPapers(self, request: pb.ListPapersRequest, _: ServicerContext) -> pb.ListPapersResponse:
+        with self._database.read() as connection:
+            key = t.mentions.c.paper_id if request.person else t.papers.c.id
+            query = sa.select(key)
+            if request.person:
+                query = query.where(t.mentions.c.person_id == store.find_person(connection, request.person))
+            rows, cursor = paging.rows_of(connection, query, key, request.page)
+            return pb.ListPapersResponse(items=views.papers(connection, [row[0] for row in rows]), next_cursor=cursor)
+
+    def GetVenue(self, request: pb.GetVenueRequest, _: ServicerContext) -> pb.GetVenueResponse:
+        with self._database.read() as connection:
+            number = store.find_venue(connection, request.venue)
+            return pb.GetVenueResponse(venue=views.venues(connection, [number])[number])
+
+    def ListVenues(self, request: pb.ListVenuesRequest, _: ServicerContext) -> pb.ListVenuesResponse:
+        with self._database.read() as connection:
+            rows, cursor = paging.rows_of(connection, sa.select(t.venues.c.id), t.venues.c.id, request.page)
+            found = views.venues(connection, (row.id for row in rows))
+        return pb.ListVenuesResponse(items=[found[row.id] for row in rows], next_cursor=cursor)
+
+    def Summarize(self, request: pb.SummarizeRequest, _: ServicerContext) -> pb.SummarizeResponse:
+        with self._database.read() as connection:
+            return pb.SummarizeResponse(
+                people=views.people(connection, request.people),
+                papers=views.paper_summaries(connection, request.papers),
+                venues=views.venues(connection, request.venues),
+            )
+
+    def ExportAuthorships(self, request: pb.ExportAuthorshipsRequest, _: ServicerContext) -> Iterator[pb.ExportAuthorshipsResponse]:
+        query = (
+            sa.select(t.records.c.source_id, t.records.c.paper_id, t.mentions.c.position, t.mentions.c.person_id)
+            .join(t.mentions, t.mentions.c.paper_id == t.records.c.paper_id)
+            .where(t.records.c.is_current, t.mentions.c.person_id.is_not(None))
+            .order_by(t.records.c.paper_id, t.mentions.c.position)
+        )
+        with self._database.read() as connection:
+            for rows in connection.execute(query).partitions(10_000):
+                yield pb.ExportAuthorshipsResponse(
+                    papers=[source_id or ids.PAPER.format(paper) for source_id, paper, _, _ in rows],
+                    positions=[row[2] for row in rows],
+                    people=[ids.PERSON.format(row[3]) for row in rows],
+                )
+
+    def ListChanges(self, request: pb.ListChangesRequest, _: ServicerContext) -> pb.ListChangesResponse:
+        with self._database.read() as connection:
+            rows, _cursor = paging.rows_of(connection, sa.select(t.profile_events), t.profile_events.c.id, request.page)
+        cursor = paging.cursor_at(rows[-1].id if rows else paging.place_of(request.page))
+        return pb.ListChangesResponse(items=[ProfileChanged.FromString(row.payload) for row in rows], next_cursor=cursor)
+
+    def GetImportOutcome(self, request: pb.GetImportOutcomeRequest, _: ServicerContext) -> pb.GetImportOutcomeResponse:
+        columns = t.imports.c.added, t.imports.c.updated, t.imports.c.unchanged, t.imports.c.network_position
+        waiting = self._backlog()
+        with self._database.read() as connection:
+            row = connection.execute(sa.select(*columns).where(t.imports.c.id == ids.IMPORT.parse(request.import_id))).first()
+        return pb.GetImportOutcomeResponse(backlog=waiting, **row._asdict() if row else {})
+
+    def GetStatus(self, request: pb.GetStatusRequest, _: ServicerContext) -> pb.GetStatusResponse:
+        waiting = self._backlog()
+        with self._database.read() as connection:
+            people = connection.scalar(sa.select(sa.func.count(t.mentions.c.person_id.distinct())))
+            papers, venues = counter(connection, "papers"), counter(connection, "venues")
+        return pb.GetStatusResponse(backlog=waiting, papers=papers, people=people, venues=venues)
+
+    def _stage(self) -> tuple[str, float] | None:
+        last = self._extracted.last()
+        with self._database.read() as connection:
+            return backlog.stage(connection, last)
+
+    def _backlog(self) -> Backlog:
+        return self.background.backlog(*self._stage() or ("storing papers", 0))

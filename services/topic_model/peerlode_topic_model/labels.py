@@ -1,0 +1,65 @@
+"""Shows words as people write them, and names each topic by the title phrases that are most its own."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from peerlode_core.arrays import Array
+
+CANDIDATE_WORDS = 25
+
+
+@dataclass(frozen=True)
+class Wording:
+    """Everything by spelling: "Parsing", "parsing" and "parses" are three spellings of one word."""
+
+    written: list[str]
+    word_of: Array  # -1 if it is no word of the model
+    uses: Array
+    title_uses: Array
+
+    @cached_property
+    def usual(self) -> list[str]:
+        """Each spelling in its usual case. Titles capitalise any word, so there only inner capitals count."""
+        votes: dict[str, Counter[str]] = {}
+        for word, uses, in_titles in zip(self.written, self.uses.tolist(), self.title_uses.tolist(), strict=True):
+            tally = votes.setdefault(word.lower(), Counter())
+            tally[word] += uses - in_titles
+            tally[word.lower() if word.istitle() or (word.isupper() and len(word) > 5) else word] += in_titles / 100
+        return [votes[word.lower()].most_common(1)[0][0] for word in self.written]
+
+    def commonest(self, words: int) -> list[str]:
+        """Each word's commonest form."""
+        forms: list[Counter[str]] = [Counter() for _ in range(words)]
+        for form, word, uses in zip(self.usual, self.word_of.tolist(), self.uses.tolist(), strict=True):
+            if word >= 0:
+                forms[word][form] += uses
+        return [tally.most_common(1)[0][0] for tally in forms]
+
+
+def label_topics(word_topic: Array, pairs: Array, pair_topics: Array, wording: Wording, shown: list[str]) -> list[str]:
+    """`pairs` are two spellings each, from titles of papers that are mainly about `pair_topics`."""
+    totals, labels = word_topic.sum(1).clip(1), []
+    order = np.argsort(pair_topics, kind="stable")
+    bounds = np.searchsorted(pair_topics[order], np.arange(word_topic.shape[1] + 1))
+    for topic in range(word_topic.shape[1]):
+        counts = word_topic[:, topic]
+        strength = counts * np.sqrt(counts / totals)  # frequent in the topic, and not everywhere
+        best = [word for word in np.argsort(-strength, kind="stable")[:CANDIDATE_WORDS].tolist() if counts[word]]
+        own = pairs[order[bounds[topic] : bounds[topic + 1]]]
+        own = own[np.isin(wording.word_of[own], best).all(1)]
+        phrases: dict[tuple[int, int], Counter[str]] = {}
+        for first, second in own.tolist():
+            key = int(wording.word_of[first]), int(wording.word_of[second])
+            phrases.setdefault(key, Counter())[f"{wording.usual[first]} {wording.usual[second]}"] += 1
+        ranked = sorted(phrases, key=lambda key: -phrases[key].total() * np.sqrt(strength[list(key)].sum()))
+        parts, used = list[str](), set[int]()
+        for key in ranked[:4]:
+            if len(parts) < 2 and used.isdisjoint(key) and phrases[key].total() > max(1, phrases[ranked[0]].total() / 5):
+                parts.append(phrases[key].most_common(1)[0][0])
+                used.update(key)
+        parts += [shown[word] for word in best if word not in used][: 3 - len(parts)]
+        labels.append(", ".join(parts) or f"topic {topic}")
+    return labels
