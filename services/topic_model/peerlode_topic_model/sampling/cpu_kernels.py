@@ -19,11 +19,13 @@ f32, u64 = np.float32, np.uint64
 LOG2_E = 1 / math.log(2)
 ONE = f32(1)
 GOLDEN = u64(0x9E3779B97F4A7C15)
+RING = 8  # papers in hand; a power of two
+WIDEST_FULL_RING = 512  # with more topics, the first-level cache holds only half as many papers
 AHEAD = 3  # papers between fetching a row and using it
 
 # Without reference counting, which would cost more than a draw; so these kernels cannot allocate.
 kernel = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"}, _nrt=False)
-_fix = simd.with_width
+_fix = simd.with_shape
 inline = njit(error_model="numpy", fastmath={"contract"}, _nrt=False, forceinline=True)
 
 
@@ -48,21 +50,37 @@ class Priors(NamedTuple):
 
 
 class Scratch(NamedTuple):
-    """One thread's copies for the group of papers in hand."""
+    """One thread's copies for the papers in hand."""
 
     team: Array  # [seat, topic]: m_xz + α
     shares: Array  # [seat]: 1 / (m_x + Tα)
-    vectors: Array  # [member, THETA … WEIGHTS, topic]
+    vectors: Array  # [member, THETA … EXPONENTS, topic]
     members: Array  # [member] of MEMBER
 
 
-VECTORS = 7
-THETA, FACTOR, Q, SUMS, RESTS, EXPONENTS, WEIGHTS = range(VECTORS)
+VECTORS = 6
+THETA, FACTOR, Q, SUMS, RESTS, EXPONENTS = range(VECTORS)
 MEMBER = np.dtype(
     [(name, u64) for name in ("token", "end", "seat", "size", "stamped", "bits", "word", "ahead", "old", "new", "lane")]
-    + [(name, f32) for name in ("q_old", "step", "stamp")],
+    + [(name, f32) for name in ("q_old", "step", "stamp", "top")],
     align=True,
 )
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def scale_topics(venue_topic: Array, all_beta: float, all_mu: float, topics: int, scales: Array) -> None:
+    """`act.topic_scales`, into `scales`. The threads wait for this in every round, and NumPy's calls would add up."""
+    stamps = np.zeros(topics, np.int64)
+    for venue in range(NO_VENUE + 1, len(venue_topic)):
+        for z in range(topics):
+            stamps[z] += venue_topic[venue, z]
+    for z in range(topics):
+        total = stamps[z] + venue_topic[NO_VENUE, z]
+        by_words, by_venues = total + all_beta, stamps[z] + all_mu
+        less_one = by_words / (max(total - 1, 0) + all_beta)
+        scales[0, 0, z], scales[0, 1, z] = 1 / by_words, less_one
+        scales[1, 0, z] = 1 / (by_words * by_venues)
+        scales[1, 1, z] = less_one * by_venues / (max(stamps[z] - 1, 0) + all_mu)
 
 
 @kernel
@@ -78,48 +96,60 @@ def draw(
     scratch: Scratch,
     blocks: tuple[int, ...],
 ) -> None:
-    """A draw is one long chain of dependent steps, so a few papers take each step together to keep the core busy.
+    """A draw is one long chain of dependent steps, so a ring of papers passes through the steps as through a pipeline.
+
+    In a turn, each step works on a different paper, whose last step ended a turn or two ago: none waits for another.
 
     A tuple's length is part of its type: `blocks`, with an item for each vector in a row, compiles a kernel whose
     loops are unrolled for that width. Empty, it gives one kernel for any width.
     """
+    if tokens.word_starts[first] == tokens.word_starts[last]:
+        return  # there may be no row of n_zw for an idle member to read
     width = len(blocks) * LANES or scales.shape[2]
-    counts = Counts(_fix(counts.word_topic, width), _fix(counts.row_topic, width), _fix(counts.venue_topic, width))
-    scales, vectors, members, paper = _fix(scales, width), _fix(scratch.vectors, width), scratch.members, first
-    scratch = Scratch(_fix(scratch.team, width), scratch.shares, vectors, members)
-    group, seats = u64(len(members)), u64(len(scratch.shares) // len(members))
-    while True:
-        busy = False
-        for m in range(group):
-            member = members[m]
-            while member.token == member.end and paper < last:
-                _fetch_paper(min(paper + AHEAD, last - 1), tokens, counts)
-                member.token, member.end = tokens.word_starts[paper], tokens.word_starts[paper + 1]
-                if member.token < member.end:
-                    member.seat, venue = m * seats, tokens.venues[paper]
-                    _open_paper(paper, member, vectors[m], tokens, counts, scales, priors, scratch)
-                    member.bits = _mix(u64(key) + u64(paper) * GOLDEN)
-                    if regression is not None:
-                        _open_regression(venue, member, vectors[m, EXPONENTS], tokens, regression)
-                paper += 1
+    row = (width,)
+    counts = Counts(_fix(counts.word_topic, row), _fix(counts.row_topic, row), _fix(counts.venue_topic, row))
+    scales, vectors, members = _fix(scales, (2, width)), _fix(scratch.vectors, (VECTORS, width)), scratch.members
+    scratch = Scratch(_fix(scratch.team, row), scratch.shares, vectors, members)
+    ring = u64(RING if width <= WIDEST_FULL_RING else RING // 2)
+    paper, seats, turn, idle = first, u64(len(scratch.shares) // RING), u64(0), u64(0)
+    while idle < ring:
+        m = _behind(turn, 0, ring)
+        member = members[m]
+        while member.token == member.end and paper < last:
+            _fetch_paper(min(paper + AHEAD, last - 1), tokens, counts)
+            member.token, member.end = tokens.word_starts[paper], tokens.word_starts[paper + 1]
             if member.token < member.end:
-                busy = True
-                _take_out(member, vectors[m], tokens, counts, scales, priors, scratch)
-        if not busy:
-            return
+                member.seat, member.bits = m * seats, _mix(u64(key) + u64(paper) * GOLDEN)
+                _open_paper(paper, member, vectors[m], tokens, counts, scales, priors, scratch)
+                if regression is not None:
+                    _open_regression(tokens.venues[paper], member, vectors[m, EXPONENTS], tokens, regression)
+            paper += 1
+        idle += u64(1)
+        if member.token < member.end:
+            idle = u64(0)
+            _take_out(member, vectors[m], tokens, counts, scales, priors, scratch)
+            if regression is not None:
+                _fetch_row(regression.gram, np.int64(member.old), width)
+        # A member without a paper takes the middle steps too: they write only to its own copies.
         if regression is not None:
-            for m in range(group):
-                _regress(members[m], vectors[m], regression.gram)
-        for m in range(group):
-            q = vectors[m, Q if regression is None else WEIGHTS]
-            _weigh(members[m], q, vectors[m, SUMS], counts.word_topic, priors.beta)
-        for m in range(group):
-            _draw_lane(members[m], vectors[m])
-        for m in range(group):
-            _draw_topic(members[m], vectors[m], priors.topics)
-        for m in range(group):
-            if members[m].token < members[m].end:
-                _put_back(members[m], vectors[m], tokens, scales, scratch)
+            m = _behind(turn, 1, ring)
+            _regress(members[m], vectors[m, EXPONENTS], regression.gram)
+        m = _behind(turn, 2, ring)
+        _weigh(members[m], vectors[m], counts.word_topic, priors.beta, regression is not None)
+        m = _behind(turn, 4, ring)
+        _draw_lane(members[m], vectors[m])
+        m = _behind(turn, 5, ring)
+        _draw_topic(members[m], vectors[m], priors.topics)
+        m = _behind(turn, 6, ring)
+        if members[m].token < members[m].end:
+            _put_back(members[m], vectors[m], tokens, scales, scratch)
+        turn += u64(1)
+
+
+@inline
+def _behind(turn: np.uint64, lag: int, ring: np.uint64) -> np.uint64:
+    """The member that began its draw `lag` turns ago, in a full ring."""
+    return (turn - u64(lag) * ring // u64(RING)) & (ring - u64(1))
 
 
 @inline
@@ -129,6 +159,8 @@ def _fetch_paper(paper: int, tokens: Tokens, counts: Counts) -> None:
         simd.prefetch(tokens.words, token + 64)
         simd.prefetch(tokens.topics, token + 64)
         simd.prefetch(tokens.slots, token + 64)
+        simd.prefetch(tokens.new_topics, token + 64)
+        simd.prefetch(tokens.new_slots, token + 64)
     if start < len(tokens.words):
         _fetch_row(counts.word_topic, tokens.words[u64(start)], width)
     for seat in range(u64(tokens.row_starts[u64(paper)]), u64(tokens.row_starts[u64(paper + 1)])):
@@ -206,13 +238,16 @@ def _uniform(bits: np.uint64) -> np.float32:
 
 
 @inline
-def _weigh(member: Any, q: Array, sums: Array, word_topic: Array, beta: np.float32) -> None:
-    """Running sums of q_z · (n_zw + β), down each lane."""
-    row, ahead, total = word_topic[member.word], word_topic[member.ahead], simd.splat(0)
-    for block in range(0, len(q), LANES):
+def _weigh(member: Any, own: Array, word_topic: Array, beta: np.float32, regresses: bool) -> None:
+    """Running sums of q_z · (n_zw + β), and of ACT3's factor, down each lane."""
+    row, ahead, top, total = word_topic[member.word], word_topic[member.ahead], member.top, simd.splat(0)
+    for block in range(0, len(row), LANES):
         simd.prefetch(ahead, block)
-        total = total + simd.load(q, block) * (simd.load(row, block) + beta)
-        simd.store(sums, block, total)
+        q = simd.load(own[Q], block)
+        if regresses:
+            q = q * simd.exp2(simd.load(own[EXPONENTS], block) - top)
+        total = total + q * (simd.load(row, block) + beta)
+        simd.store(own[SUMS], block, total)
 
 
 @inline
@@ -255,9 +290,7 @@ def _put_back(member: Any, own: Array, tokens: Tokens, scales: Array, scratch: S
 
 
 @inline
-def _open_regression(
-    venue: int, member: Any, exponents: Array, tokens: Tokens, regression: Regression
-) -> None:
+def _open_regression(venue: int, member: Any, exponents: Array, tokens: Tokens, regression: Regression) -> None:
     """ACT3's exponents, to base 2, for the paper's first token."""
     width, length = len(exponents), f32(member.end - member.token)
     step = member.step = f32(LOG2_E * (venue != NO_VENUE)) / (length * length)
@@ -272,18 +305,16 @@ def _open_regression(
 
 
 @inline
-def _regress(member: Any, own: Array, gram: Array) -> None:
-    """q times ACT3's factor, now that this token has left its topic and the one before it has joined another."""
-    width, top, step = own.shape[1], simd.splat(-np.inf), member.step
+def _regress(member: Any, exponents: Array, gram: Array) -> None:
+    """ACT3's exponents, now that this token has left its topic and the one before it has joined another."""
+    width, top, step = len(exponents), simd.splat(-np.inf), member.step
     left, joined = np.int64(member.old) * width, np.int64(member.new) * width
     for block in range(0, width, LANES):
         change = simd.load(gram, left + block) - simd.load(gram, joined + block)
-        exponent = simd.load(own[EXPONENTS], block) + change * step
-        simd.store(own[EXPONENTS], block, exponent)
+        exponent = simd.load(exponents, block) + change * step
+        simd.store(exponents, block, exponent)
         top = simd.maximum(top, exponent)
-    top = simd.largest(top)
-    for block in range(0, width, LANES):
-        simd.store(own[WEIGHTS], block, simd.load(own[Q], block) * simd.exp2(simd.load(own[EXPONENTS], block) - top))
+    member.top = simd.largest(top)
 
 
 @kernel
@@ -299,14 +330,8 @@ def move_words(first: int, last: int, tokens: Tokens, counts: Counts, low: int, 
 @kernel
 def move_rows(first: int, last: int, tokens: Tokens, counts: Counts, low: int, high: int) -> None:
     """Likewise for the rows of θ from `low` to `high`."""
-    width = counts.row_topic.shape[1]
     for paper in range(u64(first), u64(last)):
-        later = min(paper + u64(AHEAD), u64(last - 1))
-        seat = u64(tokens.row_starts[later])
-        for token in range(u64(tokens.word_starts[later]), u64(tokens.word_starts[later + u64(1)])):
-            old, new = tokens.rows[seat + u64(tokens.slots[token])], tokens.rows[seat + u64(tokens.new_slots[token])]
-            simd.prefetch(counts.row_topic, old * width + tokens.topics[token])
-            simd.prefetch(counts.row_topic, new * width + tokens.new_topics[token])
+        _fetch_cells(min(paper + u64(AHEAD), u64(last - 1)), tokens, counts.row_topic)
         seat = u64(tokens.row_starts[paper])
         for token in range(u64(tokens.word_starts[paper]), u64(tokens.word_starts[paper + u64(1)])):
             old, new = tokens.rows[seat + u64(tokens.slots[token])], tokens.rows[seat + u64(tokens.new_slots[token])]
@@ -314,6 +339,21 @@ def move_rows(first: int, last: int, tokens: Tokens, counts: Counts, low: int, h
                 counts.row_topic[u64(old), u64(tokens.topics[token])] -= 1
             if low <= new < high:
                 counts.row_topic[u64(new), u64(tokens.new_topics[token])] += 1
+
+
+@inline
+def _fetch_cells(paper: np.uint64, tokens: Tokens, row_topic: Array) -> None:
+    """The two cells that each token moves between, or the team's whole rows if those take fewer cache lines."""
+    width, first, last = row_topic.shape[1], tokens.word_starts[paper], tokens.word_starts[paper + u64(1)]
+    seat, end = u64(tokens.row_starts[paper]), u64(tokens.row_starts[paper + u64(1)])
+    if np.int64(end - seat) * width < 2 * (last - first) * 2 * LANES:
+        for other in range(seat, end):
+            _fetch_row(row_topic, tokens.rows[other], width)
+        return
+    for token in range(u64(first), u64(last)):
+        old, new = tokens.rows[seat + u64(tokens.slots[token])], tokens.rows[seat + u64(tokens.new_slots[token])]
+        simd.prefetch(row_topic, old * width + tokens.topics[token])
+        simd.prefetch(row_topic, new * width + tokens.new_topics[token])
 
 
 @kernel

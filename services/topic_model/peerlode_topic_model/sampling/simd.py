@@ -93,15 +93,16 @@ maximum = _lanewise(_larger)
 
 
 @intrinsic
-def with_width(_: Any, array: Any, width: Any) -> Any:
-    """The same array, whose last dimension is `width`. If that is a constant, the compiler now knows."""
+def with_shape(_: Any, array: Any, sizes: Any) -> Any:
+    """The same array, whose shape ends in `sizes`. If those are constants, the compiler now knows."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         view = context.make_array(array)(context, builder, args[0])
-        view.shape = builder.insert_value(view.shape, args[1], array.ndim - 1)
+        for axis, size in enumerate(cgutils.unpack_tuple(builder, args[1]), array.ndim - len(sizes)):
+            view.shape = builder.insert_value(view.shape, size, axis)
         return view._getvalue()
 
-    return array(array, width), generate
+    return array(array, sizes), generate
 
 
 @intrinsic
@@ -165,12 +166,10 @@ def last(_: Any, vector: Any) -> Any:
 
 @intrinsic
 def largest(_: Any, vector: Any) -> Any:
-    """The largest lane, in every lane."""
-
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return _across(builder, args[0], lambda a, b: _larger(builder, a, b))
+        return builder.extract_element(_across(builder, args[0], lambda a, b: _larger(builder, a, b)), _INT(0))
 
-    return _VECTOR(vector), generate
+    return types.float32(vector), generate
 
 
 @intrinsic

@@ -60,6 +60,12 @@ def aligned_zeros(rows: int, width: int, dtype: DTypeLike) -> Array:
     return memory[skip : skip + rows * width].reshape(rows, width)
 
 
+def aligned_copy(array: Array, dtype: DTypeLike) -> Array:
+    copy = aligned_zeros(1, array.size, dtype).reshape(array.shape)
+    copy[:] = array
+    return copy
+
+
 def _narrowest(most_possible: Array) -> DTypeLike:
     """Sampling waits on memory, so counts that cannot pass 16 bits get no more."""
     return np.uint16 if most_possible.max(initial=0) < 1 << 16 else np.int32
