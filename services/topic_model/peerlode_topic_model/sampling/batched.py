@@ -3,12 +3,14 @@
 A batch takes every n-th token, so that few tokens of one paper are drawn at once.
 """
 
+from typing import cast
+
 import torch
 from torch import Tensor
 from torch.nn.functional import embedding_bag
 
 from peerlode_topic_model.sampling.act import Kind, Spec, topic_scales
-from peerlode_topic_model.sampling.corpus import NO_VENUE, Corpus, owners
+from peerlode_topic_model.sampling.corpus import NO_VENUE, Array, Corpus, owners
 from peerlode_topic_model.sampling.device import DeviceChain
 from peerlode_topic_model.sampling.regression import Regression
 from peerlode_topic_model.sampling.state import State, padded
@@ -53,20 +55,24 @@ class TorchBackend(DeviceChain):
         shares = 1 / (self._row_total[rows] - holds + spec.topics * spec.alpha)
 
         weights = embedding_bag(rows, self._row_topic, firsts, mode="sum", per_sample_weights=shares)
-        weights += spec.alpha * embedding_bag(torch.arange(len(rows), device=self._device), shares[:, None], firsts, mode="sum")
+        weights += spec.alpha * embedding_bag(
+            torch.arange(len(rows), device=self._device), shares[:, None], firsts, mode="sum"
+        )
         weights[own] -= shares[firsts + self._slots[tokens]]
         weights *= _without_own(self._word_topic[self._words[tokens]], own) + spec.beta
         venues = self._venues[papers]
         stamped = (venues != NO_VENUE) & (spec.kind is Kind.ACT1)
         if spec.kind is Kind.ACT1:
             weights *= torch.where(stamped[:, None], _without_own(self._venue_topic[venues], own) + spec.mu, 1)
-        scales = topic_scales(self._venue_topic, self._corpus.word_count, spec)
+        scales = cast(Tensor, topic_scales(cast(Array, self._venue_topic), self._corpus.word_count, spec))
         weights *= scales[stamped.long(), 0]
         weights[own] *= scales[stamped.long(), 1, old]
         if regression:
             pull, gram, half = regression
             lengths = (self._word_starts[papers + 1] - self._word_starts[papers])[:, None]
-            exponents = (pull[venues] * lengths - _without_own(self._paper_topic[papers], own) @ gram - half) / lengths**2
+            exponents = (
+                pull[venues] * lengths - _without_own(self._paper_topic[papers], own) @ gram - half
+            ) / lengths**2
             weights *= (exponents * (venues != NO_VENUE)[:, None]).softmax(1)
 
         sums = weights.cumsum(1)
