@@ -28,7 +28,10 @@ def timed_import(folder: Path, corpus: Path) -> dict:
     """Memory is the sum over the command and its workers. Stages are timed from the lines that it logs."""
     log = folder.with_suffix(".log")
     began, peak, stages, last = time.perf_counter(), 0, Counter(), time.perf_counter()
-    with log.open("w") as file, psutil.Popen([*PEERLODE, "import", corpus], env=environment(folder), stderr=file) as command:
+    with (
+        log.open("w") as file,
+        psutil.Popen([*PEERLODE, "import", corpus], env=environment(folder), stderr=file) as command,
+    ):
         while command.poll() is None:
             with suppress(psutil.Error):
                 peak = max(peak, sum(process.memory_info().rss for process in (command, *command.children())))
@@ -54,7 +57,9 @@ def latencies(ask: Callable[[str], object], queries: Sequence[str]) -> dict:
 
 def ten_more(http: httpx.Client, papers: list[dict]) -> dict:
     """New papers by the teams of these ones."""
-    body = "\n".join(json.dumps(paper | {"id": f"more {paper['id']}", "title": f"More on {paper['title']}"}) for paper in papers)
+    body = "\n".join(
+        json.dumps(paper | {"id": f"more {paper['id']}", "title": f"More on {paper['title']}"}) for paper in papers
+    )
     began, identified = time.perf_counter(), None
     path = http.post("/v1/imports", content=body).headers["location"]
     while (job := http.get(path).json()["job"])["state"] in ("queued", "running"):
@@ -80,11 +85,15 @@ def main() -> None:
         output_of(folder, "experts", "statistical machine translation")
         report["cold_command_s"] = round(time.perf_counter() - began, 2)
         with embedded.services(Settings(data=folder)) as clients:
-            report["experts_grpc"] = latencies(lambda q: clients.search.FindExperts(FindExpertsRequest(query=q)), queries)
+            report["experts_grpc"] = latencies(
+                lambda q: clients.search.FindExperts(FindExpertsRequest(query=q)), queries
+            )
         with gzip.open(corpus) as lines:
             papers = np.random.default_rng(0).choice([json.loads(line) for line in lines], (6, 10))
         with serving(folder) as url, httpx.Client(base_url=url, trust_env=False, timeout=600) as http:
-            report["experts_rest"] = latencies(lambda q: http.get("/v1/experts", params={"q": q}).raise_for_status(), queries)
+            report["experts_rest"] = latencies(
+                lambda q: http.get("/v1/experts", params={"q": q}).raise_for_status(), queries
+            )
             first, *later = [ten_more(http, list(ten)) for ten in papers]
             report["ten_more_with_workers_to_start"] = first
             report["ten_more"] = {key: float(np.median([run[key] for run in later])) for key in first}

@@ -20,12 +20,17 @@ def generate() -> dict[Path, str]:
     plugins = Path(sysconfig.get_path("scripts"))
     with tempfile.TemporaryDirectory() as folder:
         for files, outputs, typed in (protos, "python", "mypy"), (services, "grpc_python", "mypy_grpc"):
-            flags = f"--{outputs}_out={folder}", f"--{typed}_out=quiet:{folder}", f"--plugin={plugins}/protoc-gen-{typed}"
-            subprocess.run([sys.executable, "-m", "grpc_tools.protoc", f"-I{ROOT / 'protos'}", *flags, *files], check=True)
+            flags = (
+                f"--{outputs}_out={folder}",
+                f"--{typed}_out=quiet:{folder}",
+                f"--plugin={plugins}/protoc-gen-{typed}",
+            )
+            subprocess.run(
+                [sys.executable, "-m", "grpc_tools.protoc", f"-I{ROOT / 'protos'}", *flags, *files], check=True
+            )
         top = Path(folder, "peerlode")
         stubs = {
-            path.relative_to(top): PACKAGE.sub("peerlode_core.stubs", path.read_text())
-            for path in top.rglob("*.py*")
+            path.relative_to(top): PACKAGE.sub("peerlode_core.stubs", path.read_text()) for path in top.rglob("*.py*")
         }
     return stubs | {parent / "__init__.py": "" for path in stubs for parent in path.parents}
 
@@ -33,7 +38,9 @@ def generate() -> dict[Path, str]:
 def main() -> None:
     stubs = generate()
     if "--check" in sys.argv:
-        present = {path.relative_to(STUBS): path.read_text() for path in STUBS.rglob("*") if path.suffix in (".py", ".pyi")}
+        present = {
+            path.relative_to(STUBS): path.read_text() for path in STUBS.rglob("*") if path.suffix in (".py", ".pyi")
+        }
         sys.exit(0 if present == stubs else "The stubs are out of date: run `make stubs`.")
     shutil.rmtree(STUBS, ignore_errors=True)
     for path, text in stubs.items():

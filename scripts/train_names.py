@@ -23,7 +23,7 @@ from peerlode_core.arrays import Array
 from peerlode_disambiguator import contact
 from peerlode_disambiguator.identity import clues, overlap
 from peerlode_disambiguator.identity.commonness import Commonness
-from peerlode_disambiguator.identity.groups import Groups
+from peerlode_disambiguator.identity.groups import NAME_FEATURES, Groups
 from peerlode_disambiguator.identity.matching import find_kin
 from peerlode_disambiguator.identity.mentions import Mention, Paper
 from peerlode_disambiguator.identity.names import Name, parse
@@ -32,14 +32,19 @@ from peerlode_disambiguator.identity.scorer import SHIPPED, Scorer, squash
 
 # Each set's papers, labels, and weight in training.
 SETS = {
-    "arnetminer": ("names/arnetminer/papers.jsonl.gz", ["names/arnetminer/identities.jsonl.gz"], 1.0),
+    "arnetminer": ("names/arnetminer/papers.jsonl.gz", ["names/arnetminer/identities.jsonl.gz"], 1.3),
     "pubmed": ("names/pubmed/papers.jsonl.gz", ["names/pubmed/identities.jsonl.gz"], 0.5),
     "qian": ("names/qian/papers.jsonl.gz", ["names/qian/identities.jsonl.gz"], 1.0),
-    "acl": ("corpora/acl/papers.jsonl.gz", [f"names/acl/{part}.jsonl.gz" for part in ("all", "namesakes", "spellings")], 1.5),
+    "acl": (
+        "corpora/acl/papers.jsonl.gz",
+        [f"names/acl/{part}.jsonl.gz" for part in ("all", "namesakes", "spellings")],
+        1.5,
+    ),
 }
 FOLDS = 4
 PASSES = (1.0,), (1.0, 0.8, 0.6, 0.35)  # the shares of the mentions that each pass runs on
 RUNNER_UP = 0.1  # the weight of a pair that is not its smaller group's best
+DISGUISED = 0.015  # the weight of pairs shown again under a rare name
 NETWORKS, HIDDEN, DECAY = 5, 32, 1.5
 
 
@@ -99,7 +104,9 @@ def load(data: Path) -> tuple[Commonness, dict[str, LabelledSet]]:
     corpora = {name: json_lines(data / papers) for name, (papers, _, _) in SETS.items()}
     commonness = name_table(data, list(corpora.values()))
     return commonness, {
-        name: labelled_set(corpora[name], [row for path in labels for row in json_lines(data / path)], weight, commonness)
+        name: labelled_set(
+            corpora[name], [row for path in labels for row in json_lines(data / path)], weight, commonness
+        )
         for name, (_, labels, weight) in SETS.items()
     }
 
@@ -124,7 +131,9 @@ def examples(
     names = {mention.id: mention.name for mention in labelled.mentions}
     people = {mention: person for mention, person in labelled.people.items() if fold_of(names[mention]) != held_out}
     size = max(names) + 1
-    labels = csr_array((np.ones(len(people)), (list(people), list(people.values()))), shape=(size, max(people.values()) + 1))
+    labels = csr_array(
+        (np.ones(len(people)), (list(people), list(people.values()))), shape=(size, max(people.values()) + 1)
+    )
     blocks = np.zeros(size, np.int64)
     blocks[list(names)] = [crc32(f"{name.first[:1]} {name.last}".encode()) for name in names.values()]
     random, met = np.random.default_rng(0), []
@@ -153,15 +162,29 @@ def examples(
     return features, same, weights / weights.sum() * labelled.weight
 
 
+def with_disguises(features: Array, same: Array, weights: Array) -> tuple[Array, Array, Array]:
+    """A name that the table has never seen may be common somewhere else, so rarity must not outweigh all evidence."""
+    random, first = np.random.default_rng(0), len(clues.Channel) * len(overlap.MEASURES) + NAME_FEATURES.index("given")
+    chosen = np.flatnonzero(random.random(len(same)) < 0.25)
+    disguised = features[chosen]
+    disguised[:, first : first + 3] *= random.random((len(chosen), 1)) * 0.4
+    disguised[:, first + 3], disguised[:, first + 4] = 0, random.integers(4, 11, len(chosen))
+    return (
+        np.vstack((features, disguised)),
+        np.append(same, same[chosen]),
+        np.append(weights, weights[chosen] * 4 * DISGUISED),
+    )
+
+
 def fit(features: Array, same: Array, weights: Array, commonness: Commonness) -> Scorer:
     """The mean of a few small networks, which is itself one network."""
     squashed = squash(features)
     mean, spread = squashed.mean(0), squashed.std(0) + 0.1
     warnings.simplefilter("ignore", ConvergenceWarning)
     networks = [
-        MLPClassifier((HIDDEN,), alpha=DECAY, batch_size=512, learning_rate_init=3e-3, max_iter=12, random_state=seed).fit(
-            (squashed - mean) / spread, same, sample_weight=weights / weights.mean()
-        )
+        MLPClassifier(
+            (HIDDEN,), alpha=DECAY, batch_size=512, learning_rate_init=3e-3, max_iter=12, random_state=seed
+        ).fit((squashed - mean) / spread, same, sample_weight=weights / weights.mean())
         for seed in range(NETWORKS)
     ]
     hidden = np.hstack([network.coefs_[0] for network in networks]) / spread[:, None]
@@ -174,9 +197,9 @@ def fit(features: Array, same: Array, weights: Array, commonness: Commonness) ->
 
 def train(commonness: Commonness, sets: dict[str, LabelledSet], held_out: int | None = None) -> Scorer:
     log_odds = first_guess
-    for shares in PASSES[0], *PASSES:
+    for shares in PASSES:
         found = [examples(labelled, commonness, log_odds, shares, held_out) for labelled in sets.values()]
-        scorer = fit(*map(np.concatenate, zip(*found, strict=True)), commonness)
+        scorer = fit(*with_disguises(*map(np.concatenate, zip(*found, strict=True))), commonness)
         log_odds = scorer.log_odds
     return scorer
 

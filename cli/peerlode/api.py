@@ -18,7 +18,9 @@ class Api:
         self._url = url
         # A proxy from the environment must not get this machine's own traffic; plain HTTP needs no certificates loaded.
         secure = url.startswith("https:")
-        self._http = httpx.Client(base_url=url, timeout=httpx.Timeout(None, connect=10), trust_env=secure, verify=secure)
+        self._http = httpx.Client(
+            base_url=url, timeout=httpx.Timeout(None, connect=10), trust_env=secure, verify=secure
+        )
 
     def close(self) -> None:
         self._http.close()
@@ -51,7 +53,12 @@ class Api:
 
     def wait_for(self, path: str, describe: Callable[[Any], str]) -> Any:
         """Follows a job to its end."""
-        return _follow(lambda: self.get(path), lambda found: (describe(found), found["job"]["progress"]) if found["job"]["state"] in ("queued", "running") else None)
+        return _follow(
+            lambda: self.get(path),
+            lambda found: (
+                (describe(found), found["job"]["progress"]) if found["job"]["state"] in ("queued", "running") else None
+            ),
+        )
 
     def catch_up(self) -> None:
         """Waits until the services have nothing left to do."""
@@ -76,7 +83,9 @@ class Api:
                 if not response.is_success:
                     response.read()
                     is_problem = response.headers.get("content-type") == "application/problem+json"
-                    raise PeerlodeError(response.json()["detail"] if is_problem else f"{self._url} answered {response.status_code}.")
+                    raise PeerlodeError(
+                        response.json()["detail"] if is_problem else f"{self._url} answered {response.status_code}."
+                    )
                 yield response
         except (httpx.TransportError, httpx.InvalidURL) as error:
             raise UnavailableError(f"The server at {self._url} cannot be reached: {error}") from None
@@ -87,7 +96,9 @@ def _follow(fetch: Callable[[], Any], waiting: Callable[[Any], tuple[str, float]
         task, pause, said = bar.add_task("", total=1, visible=False), 0.02, set[str]()
         while state := waiting(found := fetch()):
             bar.update(task, description=state[0], completed=min(state[1], 0.999), visible=True)
-            if bar.disable and pause >= 0.3 and (stage := state[0].partition(" (")[0]) not in said:  # a log gets a line a stage
+            if (
+                bar.disable and pause >= 0.3 and (stage := state[0].partition(" (")[0]) not in said
+            ):  # a log gets a line a stage
                 said.add(stage)
                 messages.print(stage)
             time.sleep(pause := min(pause * 1.1, 0.3))

@@ -65,7 +65,9 @@ def running(settings: Settings, port: int) -> Iterator[str]:
         raise UnavailableError(f"Cannot listen on port {port}: {error.strerror}. Choose another with --port.") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     with listener, services(settings) as clients:
-        config = uvicorn.Config(create_app(clients), log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=2)
+        config = uvicorn.Config(
+            create_app(clients), log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=2
+        )
         server = uvicorn.Server(config)
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()

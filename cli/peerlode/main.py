@@ -9,11 +9,24 @@ from peerlode.commands import corrections, experts, files, network, serve, topic
 from peerlode.output import messages
 from peerlode_core.errors import PeerlodeError
 
-SETTING_FLAGS = "data", "server", "port", "max-upload-mb", "disambiguation", "name-model", "topics", "max-sweeps", "seed", "sampler", "threads"
+SETTING_FLAGS = (
+    "data",
+    "server",
+    "port",
+    "max-upload-mb",
+    "disambiguation",
+    "name-model",
+    "topics",
+    "max-sweeps",
+    "seed",
+    "sampler",
+    "threads",
+)
 
 app = typer.Typer(
     help="A self-hosted academic network and expert finder that answers with evidence.",
-    epilog="Settings go anywhere on the line, or in PEERLODE_* variables: " + ", ".join(f"--{flag}" for flag in SETTING_FLAGS),
+    epilog="Settings go anywhere on the line, or in PEERLODE_* variables: "
+    + ", ".join(f"--{flag}" for flag in SETTING_FLAGS),
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

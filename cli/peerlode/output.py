@@ -24,7 +24,9 @@ class Format(StrEnum):
     CSV = "csv"
 
 
-FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="json and csv put only data on standard output.")]
+FormatOption = Annotated[
+    Format, typer.Option("--format", case_sensitive=False, help="json and csv put only data on standard output.")
+]
 LimitOption = Annotated[int, typer.Option(min=1, help="How many to show.")]
 
 

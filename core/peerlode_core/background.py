@@ -45,7 +45,11 @@ class Background:
         self._thread.join()
 
     def backlog(self, stage: str, progress: float = 0) -> Backlog:
-        return Backlog(pending=True, stage=stage, progress=progress, error=self._error) if self._is_pending() else Backlog()
+        return (
+            Backlog(pending=True, stage=stage, progress=progress, error=self._error)
+            if self._is_pending()
+            else Backlog()
+        )
 
     def _run(self) -> None:
         failures = 0

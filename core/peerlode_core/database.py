@@ -21,7 +21,9 @@ class Database:
 
     def __init__(self, url: sa.URL) -> None:
         self._url = url
-        self.engine = sa.create_engine(url, connect_args={"timeout": _LOCK_WAIT_SECONDS}, max_overflow=-1, hide_parameters=True)
+        self.engine = sa.create_engine(
+            url, connect_args={"timeout": _LOCK_WAIT_SECONDS}, max_overflow=-1, hide_parameters=True
+        )
         sa.event.listen(self.engine, "connect", _configure)
         sa.event.listen(self.engine, "begin", _begin)
         self._writer = self.engine.execution_options(writes=True)

@@ -1,4 +1,4 @@
-"""Event logs. A producer writes an event in the transaction that changes its state; a consumer likewise its position."""
+"""Event logs. A producer writes an event, and a consumer its position, in the transaction that changes its state."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Generic, Protocol, TypeVar
@@ -10,7 +10,7 @@ from peerlode_core.database import Database
 from peerlode_core.errors import ConflictError
 from peerlode_core.storage import counter, outbox, take_numbers
 
-Event = TypeVar("Event", bound=Message, covariant=True)
+Event = TypeVar("Event", bound=Message)
 Item = TypeVar("Item")
 BATCH_BYTES = 900_000  # under a Kafka broker's default limit
 
@@ -67,7 +67,9 @@ class OutboxLog(Generic[Event]):
 
     def holds_any(self, up_to: int) -> bool:
         with self._database.read() as connection:
-            return connection.scalar(sa.select(outbox.c.position).where(outbox.c.position <= up_to).limit(1)) is not None
+            return (
+                connection.scalar(sa.select(outbox.c.position).where(outbox.c.position <= up_to).limit(1)) is not None
+            )
 
     def expire(self, up_to: int) -> None:
         with self._database.write() as connection:

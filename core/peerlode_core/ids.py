@@ -25,7 +25,10 @@ TRAINING = IdKind("pl-t")
 
 def orcid(text: str) -> str | None:
     """The canonical form, or None if the text is no ORCID or its check digit is wrong."""
-    found = re.fullmatch(r"(?:(?:HTTPS?://)?(?:WWW\.)?ORCID(?:\.ORG/|:))?([0-9]{15}[0-9X])", re.sub(r"[\s-]", "", text.upper()).rstrip("/"))
+    found = re.fullmatch(
+        r"(?:(?:HTTPS?://)?(?:WWW\.)?ORCID(?:\.ORG/|:))?([0-9]{15}[0-9X])",
+        re.sub(r"[\s-]", "", text.upper()).rstrip("/"),
+    )
     if not found:
         return None
     digits = found[1]

@@ -62,7 +62,9 @@ class Jobs:
 
     def waiting(self, connection: sa.Connection) -> list[Any]:
         """Oldest first; one that was running when its process died is among them."""
-        return list(connection.execute(sa.select(self.table).where(self.table.c.state.in_(OPEN)).order_by(self.table.c.id)))
+        return list(
+            connection.execute(sa.select(self.table).where(self.table.c.state.in_(OPEN)).order_by(self.table.c.id))
+        )
 
     def page(self, connection: sa.Connection, page: Page) -> tuple[list[Any], str]:
         return paging.rows_of(connection, sa.select(self.table), self.table.c.id, page, newest_first=True)

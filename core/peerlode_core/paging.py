@@ -37,7 +37,9 @@ def slice_of(items: Sequence[T], page: Page) -> tuple[Sequence[T], str]:
     return items[start:end], cursor_at(end) if end < len(items) else ""
 
 
-def rows_of(connection: sa.Connection, query: Any, key: Any, page: Page, newest_first: bool = False) -> tuple[list[Any], str]:
+def rows_of(
+    connection: sa.Connection, query: Any, key: Any, page: Page, newest_first: bool = False
+) -> tuple[list[Any], str]:
     """The query must select `key`."""
     if place := place_of(page):
         query = query.where(key < place if newest_first else key > place)

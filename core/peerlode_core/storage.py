@@ -66,4 +66,6 @@ def blob(connection: sa.Connection, name: str) -> bytes:
 def set_blob(connection: sa.Connection, name: str, value: bytes) -> None:
     connection.execute(sa.delete(blobs).where(blobs.c.name == name))
     for start in range(0, len(value), PIECE):
-        connection.execute(sa.insert(blobs).values(name=name, number=start // PIECE, piece=value[start : start + PIECE]))
+        connection.execute(
+            sa.insert(blobs).values(name=name, number=start // PIECE, piece=value[start : start + PIECE])
+        )

@@ -73,7 +73,9 @@ class TopicModel:
 
     def infer(self, terms: Sequence[str]) -> Array:
         """P(z|text), or zeros if no term is known: collapsed variational updates, which need no random numbers."""
-        distinct, repeats = np.unique(np.array([term for term in terms if term in self._word_ids], str), return_counts=True)
+        distinct, repeats = np.unique(
+            np.array([term for term in terms if term in self._word_ids], str), return_counts=True
+        )
         phi = self.phi(distinct.tolist())
         if not len(phi):
             return np.zeros(self.topics)
@@ -95,7 +97,9 @@ class TopicModel:
     def to_bytes(self) -> bytes:
         tables = {f"{name}_{part}": array for name in _TABLES for part, array in getattr(self, name)._asdict().items()}
         texts = {name: arrays.from_lines(getattr(self, name)) for name in ("labels", "stems", "spellings")}
-        numbers = {name: getattr(self, name) for name in ("version", "network_position", "alpha", "beta", "paper_years")}
+        numbers = {
+            name: getattr(self, name) for name in ("version", "network_position", "alpha", "beta", "paper_years")
+        }
         return arrays.pack(**tables, **texts, **numbers)
 
     @classmethod

@@ -17,6 +17,7 @@ from filelock import FileLock
 from peerlode_core.errors import PeerlodeError, UnavailableError
 
 IDLE_SECONDS = 600
+LONG_CALL_SECONDS = 15  # such a call leaves a large heap behind, and a new child costs little beside it
 
 
 class Worker:
@@ -30,11 +31,11 @@ class Worker:
         self._recipe = lease, class_name, arguments
         self._calling, self._changing = threading.Lock(), threading.Lock()
         self._child: tuple[BaseProcess, Connection] | None = None
-        self._closed, self._last_call = False, 0.0
+        self._closed, self._keep_until = False, 0.0
 
     def call(self, method: str, *arguments: Any) -> Any:
         with self._calling:
-            pipe = self._connect()
+            pipe, began = self._connect(), time.monotonic()
             try:
                 pipe.send((method, arguments))
                 error, result = pipe.recv()
@@ -42,7 +43,8 @@ class Worker:
                 self._stop()
                 raise UnavailableError("The worker process was killed, perhaps for want of memory.") from None
             finally:
-                self._last_call = time.monotonic()
+                ended = time.monotonic()
+                self._keep_until = ended + IDLE_SECONDS * (ended - began < LONG_CALL_SECONDS)
         if error:
             raise error
         return result
@@ -53,7 +55,7 @@ class Worker:
     def rest(self) -> None:
         """Gives an idle child's memory back."""
         with self._calling:
-            if time.monotonic() - self._last_call > IDLE_SECONDS:
+            if time.monotonic() > self._keep_until:
                 self._stop()
 
     def close(self) -> None:

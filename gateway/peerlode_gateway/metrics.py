@@ -10,7 +10,9 @@ class Metrics:
     def __init__(self, app: ASGIApp, registry: CollectorRegistry) -> None:
         self._app = app
         labels = "operation", "status"
-        self._seconds = Histogram("peerlode_request_seconds", "Time to the start of a response.", labels, registry=registry)
+        self._seconds = Histogram(
+            "peerlode_request_seconds", "Time to the start of a response.", labels, registry=registry
+        )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         began = time.perf_counter()

@@ -30,7 +30,9 @@ def claim(
     context: typer.Context,
     person: Person,
     paper: Paper,
-    position: Annotated[int | None, typer.Option(min=0, help="Which author, from 0, if the name does not tell.")] = None,
+    position: Annotated[
+        int | None, typer.Option(min=0, help="Which author, from 0, if the name does not tell.")
+    ] = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """This paper is this person's."""
@@ -48,7 +50,9 @@ def rename(
     context: typer.Context,
     person: Person,
     name: str,
-    hide_former: Annotated[bool, typer.Option("--hide-former", help="Show the new name everywhere, on old papers too.")] = False,
+    hide_former: Annotated[
+        bool, typer.Option("--hide-former", help="Show the new name everywhere, on old papers too.")
+    ] = False,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Give a person another name."""
@@ -129,6 +133,20 @@ def _doubt_cells(doubt: Any) -> tuple[str, ...]:
     def titles(papers: list[Any]) -> str:
         return "\n".join(f"{paper['id']} {paper['title']}" for paper in papers[:3]) + "\n"
 
-    question = f"Is {who(doubt['other'])} also {who(doubt['person'])}?" if doubt["other"] else f"Is {who(doubt['person'])} two people?"
-    common = (f"{kind}: {', '.join(values[:4])}" for kind in ("coauthors", "venues", "affiliations", "words") if (values := doubt[f"shared_{kind}"]))
-    return question, f"{doubt['probability']:.0%}", titles(doubt["papers"]), titles(doubt["compared_with"]), "\n".join(common)
+    question = (
+        f"Is {who(doubt['other'])} also {who(doubt['person'])}?"
+        if doubt["other"]
+        else f"Is {who(doubt['person'])} two people?"
+    )
+    common = (
+        f"{kind}: {', '.join(values[:4])}"
+        for kind in ("coauthors", "venues", "affiliations", "words")
+        if (values := doubt[f"shared_{kind}"])
+    )
+    return (
+        question,
+        f"{doubt['probability']:.0%}",
+        titles(doubt["papers"]),
+        titles(doubt["compared_with"]),
+        "\n".join(common),
+    )

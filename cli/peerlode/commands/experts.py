@@ -18,7 +18,9 @@ app = typer.Typer()
 def experts(
     context: typer.Context,
     query: Annotated[list[str] | None, typer.Argument(help="A subject, or a whole abstract.")] = None,
-    queries: Annotated[Path | None, typer.Option(help="A file of papers: each one's title and abstract is a query.")] = None,
+    queries: Annotated[
+        Path | None, typer.Option(help="A file of papers: each one's title and abstract is a query.")
+    ] = None,
     pool: Annotated[Path | None, typer.Option(help="Only these people: an id, source id or ORCID a line.")] = None,
     limit: LimitOption = 10,
     form: FormatOption = Format.TABLE,
@@ -36,7 +38,11 @@ def experts(
                 messages.print(f"{name}: {answer['notice']}" if queries else answer["notice"])
             answers.append({"query": name, **answer})
     if form is Format.CSV:
-        rows = ((a["query"], e["person"]["id"], e["source_id"], e["person"]["name"], e["score"]) for a in answers for e in a["items"])
+        rows = (
+            (a["query"], e["person"]["id"], e["source_id"], e["person"]["name"], e["score"])
+            for a in answers
+            for e in a["items"]
+        )
         output.write_csv(("query", "person", "source_id", "name", "score"), rows)
         return
     for answer in answers:
@@ -54,7 +60,10 @@ def _read_pool(path: Path) -> list[str]:
 def _cells(rank: int, expert: Any) -> tuple[Any, ...]:
     person, count = expert["person"], expert["matching_papers"]
     who = "\n".join(filter(None, (person["name"], person["id"], person["affiliation"])))
-    why = [f"{count} matching paper{'s' * (count > 1)}" + "".join(f"; topic: {topic['label']}" for topic in expert["topics"][:1])]
+    why = [
+        f"{count} matching paper{'s' * (count > 1)}"
+        + "".join(f"; topic: {topic['label']}" for topic in expert["topics"][:1])
+    ]
     for paper in (evidence["paper"] for evidence in expert["papers"]):
         where = " ".join(str(part) for part in (paper["venue"], paper["year"]) if part)
         why.append(f"• {paper['title']}" + f" ({where})" * bool(where))

@@ -51,7 +51,9 @@ def convert(file: Path, form: FormatOption = Format.JSON) -> None:
     if form is Format.JSON:
         sys.stdout.buffer.writelines(map(native.write, read_records(file)))
     else:
-        rows = ((r.id, r.title, [a.name for a in r.authors], r.year or None, r.venue, r.doi) for r in read_records(file))
+        rows = (
+            (r.id, r.title, [a.name for a in r.authors], r.year or None, r.venue, r.doi) for r in read_records(file)
+        )
         output.show(form, None, ("id", "title", "authors", "year", "venue", "doi"), rows)
 
 
@@ -63,7 +65,9 @@ def authorships(context: typer.Context, form: FormatOption = Format.JSON) -> Non
             sys.stdout.buffer.writelines(api.download("/v1/exports/authorships"))
         else:
             lines = b"".join(api.download("/v1/exports/authorships")).splitlines()
-            output.show(form, None, ("paper", "position", "person"), (list(orjson.loads(line).values()) for line in lines))
+            output.show(
+                form, None, ("paper", "position", "person"), (list(orjson.loads(line).values()) for line in lines)
+            )
 
 
 def read_records(path: Path) -> Iterator["Record"]:
@@ -109,7 +113,9 @@ def _report(job: Any) -> None:
     for problem in job["problems"]:
         _print_problem(job["filename"], **problem)
     if unlisted := job["skipped"] - sum(problem["skipped"] for problem in job["problems"]):
-        messages.print(f"{job['filename']}: {unlisted:,} more were skipped; `peerlode convert` lists all.", style="yellow")
+        messages.print(
+            f"{job['filename']}: {unlisted:,} more were skipped; `peerlode convert` lists all.", style="yellow"
+        )
     counts = ", ".join(f"{job[name]:,} {name}" for name in ("added", "updated", "unchanged", "skipped"))
     messages.print(f"{job['filename']}: {counts}.")
     if job["job"]["state"] != "done":

@@ -15,7 +15,10 @@ Paper = Annotated[str, typer.Argument(help="A peerlode id, a source id or a DOI.
 
 @app.command()
 def people(
-    context: typer.Context, name: Annotated[str, typer.Argument()] = "", limit: LimitOption = 20, form: FormatOption = Format.TABLE
+    context: typer.Context,
+    name: Annotated[str, typer.Argument()] = "",
+    limit: LimitOption = 20,
+    form: FormatOption = Format.TABLE,
 ) -> None:
     """List the people who may have a name."""
     with connect(context) as api:
@@ -31,7 +34,11 @@ def person(context: typer.Context, person: Person, form: FormatOption = Format.T
     with connect(context) as api:
         profile = api.get(f"/v1/people/{segment(person)}")
         papers = api.collect(f"/v1/people/{profile['id']}/papers", len(profile["paper_ids"]))["items"]
-    title = " · ".join(filter(None, (profile["name"], *profile["other_names"], profile["id"], profile["orcid"], profile["affiliation"])))
+    title = " · ".join(
+        filter(
+            None, (profile["name"], *profile["other_names"], profile["id"], profile["orcid"], profile["affiliation"])
+        )
+    )
     rows = ((p["id"], p["year"], p["venue"], p["title"]) for p in sorted(papers, key=lambda p: -(p["year"] or 0)))
     output.show(form, profile | {"papers": papers}, ("id", "year", "venue", "title"), rows, title)
 
@@ -52,6 +59,9 @@ def status(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
     with connect(context, finishes_work=False) as api:
         found = api.get("/v1/status")
     rows = [(name, f"{found[name]}") for name in ("papers", "people", "venues")]
-    rows += [(f"model {m['kind']}", f"version {m['version']}, {m['topics']} topics, trained by {m['backend']}") for m in found["models"]]
+    rows += [
+        (f"model {m['kind']}", f"version {m['version']}, {m['topics']} topics, trained by {m['backend']}")
+        for m in found["models"]
+    ]
     rows += [("unfinished", work["error"] or f"{work['stage']}, {work['progress']:.0%}") for work in found["backlog"]]
     output.show(form, found, ("item", "value"), rows)

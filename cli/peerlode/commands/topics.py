@@ -31,7 +31,9 @@ def topics(
         if topic is not None:
             found = api.get(f"/v1/topics/{topic}", model=model)
         elif person or venue:
-            found = api.get(f"/v1/{'people' if person else 'venues'}/{segment(person or venue or '')}/topics", model=model)
+            found = api.get(
+                f"/v1/{'people' if person else 'venues'}/{segment(person or venue or '')}/topics", model=model
+            )
         elif text is not None:
             found = api.post("/v1/topics/infer", {"text": text}, model=model)
         else:
@@ -46,8 +48,16 @@ def topics(
     if found.get("topics") == []:
         messages.print("The model knows none of those words.")
     title = found.get("label") or (found.get("person") or found.get("venue") or {}).get("name", "")
-    parts = [(part, entry) for part in ("topics", "words", "people", "venues", "years") for entry in found.get(part, ())]
-    output.show(form, found, ("part", "item", "share"), ((part, _name(entry), entry.get("share")) for part, entry in parts), title)
+    parts = [
+        (part, entry) for part in ("topics", "words", "people", "venues", "years") for entry in found.get(part, ())
+    ]
+    output.show(
+        form,
+        found,
+        ("part", "item", "share"),
+        ((part, _name(entry), entry.get("share")) for part, entry in parts),
+        title,
+    )
 
 
 _LISTED = ("words", 8), ("people", 4), ("venues", 3)

@@ -4,7 +4,17 @@ from fastapi import APIRouter
 from pydantic import BeforeValidator, Field
 
 from peerlode_core.stubs.disambiguator.v1 import corrections_pb2 as pb
-from peerlode_gateway.shapes import Body, OptionalText, Page, Paging, PaperSummary, PersonSummary, Profile, Services, Shape
+from peerlode_gateway.shapes import (
+    Body,
+    OptionalText,
+    Page,
+    Paging,
+    PaperSummary,
+    PersonSummary,
+    Profile,
+    Services,
+    Shape,
+)
 
 router = APIRouter(tags=["corrections"])
 WRITER_SECONDS = 1800  # a correction waits its turn behind an import
@@ -76,7 +86,9 @@ class Doubt(Shape):
     kind: Literal["maybe_same", "maybe_two"]
     probability: float
     person: PersonSummary
-    other: Annotated[PersonSummary | None, BeforeValidator(lambda person: person if getattr(person, "id", "") else None)]
+    other: Annotated[
+        PersonSummary | None, BeforeValidator(lambda person: person if getattr(person, "id", "") else None)
+    ]
     papers: list[PaperSummary]
     compared_with: list[PaperSummary]
     shared_coauthors: list[str]
@@ -93,7 +105,8 @@ class NameMethod(Body):
 
 @router.post("/corrections", status_code=201)
 def correct(
-    services: Services, correction: Annotated[Merge | Split | Claim | Disown | Rename | Erase, Field(discriminator="kind")]
+    services: Services,
+    correction: Annotated[Merge | Split | Claim | Disown | Rename | Erase, Field(discriminator="kind")],
 ) -> Corrected:
     """A correction that contradicts another answers 409 and names it."""
     fields = correction.model_dump()
@@ -121,4 +134,6 @@ def list_doubts(services: Services, page: Paging) -> Page[Doubt]:
 @router.post("/names/resolve")
 def resolve_name(services: Services, choice: NameMethod) -> People:
     """Groups one name's papers anew with the chosen method, which later imports keep to."""
-    return People.model_validate(services.corrections.ResolveName(pb.ResolveNameRequest(**choice.model_dump()), WRITER_SECONDS))
+    return People.model_validate(
+        services.corrections.ResolveName(pb.ResolveNameRequest(**choice.model_dump()), WRITER_SECONDS)
+    )

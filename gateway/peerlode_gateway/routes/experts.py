@@ -1,9 +1,20 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query
+from pydantic import Field
 
 from peerlode_core.stubs.search.v1.search_pb2 import FindExpertsRequest
-from peerlode_gateway.shapes import Body, OptionalText, Page, Paging, PaperSummary, PersonSummary, Services, Shape, TopicShare
+from peerlode_gateway.shapes import (
+    Body,
+    OptionalText,
+    Page,
+    Paging,
+    PaperSummary,
+    PersonSummary,
+    Services,
+    Shape,
+    TopicShare,
+)
 
 router = APIRouter(tags=["experts"])
 
@@ -28,12 +39,15 @@ class Experts(Page[Expert]):
 
 class ExpertQuery(Body):
     q: str
-    pool: list[str] = []
+    pool: list[str] = Field(default_factory=list)
 
 
 @router.get("/experts")
 def find_experts(
-    services: Services, page: Paging, q: Annotated[str, Query(examples=["coral reef recovery"])], pool: Annotated[list[str], Query(default_factory=list)]
+    services: Services,
+    page: Paging,
+    q: Annotated[str, Query(examples=["coral reef recovery"])],
+    pool: Annotated[list[str], Query(default_factory=list)],
 ) -> Experts:
     """Who knows about this, with the papers and topics that earned each rank."""
     return Experts.model_validate(services.search.FindExperts(FindExpertsRequest(query=q, pool=pool, page=page)))

@@ -11,7 +11,12 @@ from peerlode_gateway.shapes import Job, Page, Paging, Services, Shape
 
 router = APIRouter(prefix="/imports", tags=["imports"])
 UPLOAD_SECONDS = 6 * 3600
-_FILE = {"requestBody": {"required": True, "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}}
+_FILE = {
+    "requestBody": {
+        "required": True,
+        "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
+    }
+}
 
 
 class Problem(Shape):

@@ -73,10 +73,14 @@ def list_people(services: Services, page: Paging, name: str = "") -> Page[Person
 
 @router.get("/people/{person:path}/papers")
 def list_papers_of_person(services: Services, page: Paging, person: str) -> Page[Paper]:
-    return Page[Paper].model_validate(services.network.ListPapers(pb.ListPapersRequest(person=person or " ", page=page)))
+    return Page[Paper].model_validate(
+        services.network.ListPapers(pb.ListPapersRequest(person=person or " ", page=page))
+    )
 
 
-@router.get("/people/{person:path}", response_model=Profile, responses={301: {"description": "Merged into another person."}})
+@router.get(
+    "/people/{person:path}", response_model=Profile, responses={301: {"description": "Merged into another person."}}
+)
 def get_person(services: Services, person: str) -> Profile | RedirectResponse:
     """By peerlode id, source id or ORCID."""
     found = services.network.GetPerson(pb.GetPersonRequest(person=person))
@@ -115,7 +119,9 @@ def export_authorships(services: Services) -> StreamingResponse:
     def lines() -> Iterator[bytes]:
         for part in services.network.ExportAuthorships(pb.ExportAuthorshipsRequest(), EXPORT_SECONDS):
             rows = zip(part.papers, part.positions, part.people, strict=True)
-            yield b"".join(orjson.dumps({"paper": paper, "position": at, "person": who}) + b"\n" for paper, at, who in rows)
+            yield b"".join(
+                orjson.dumps({"paper": paper, "position": at, "person": who}) + b"\n" for paper, at, who in rows
+            )
 
     return StreamingResponse(lines(), media_type="application/x-ndjson")
 

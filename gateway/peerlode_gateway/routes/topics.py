@@ -76,7 +76,9 @@ def list_topics(services: Services, page: Paging, model: ModelKind = "act1") -> 
 
 
 @router.get("/topics/{topic}")
-def get_topic(services: Services, topic: Annotated[int, Path(ge=0, le=MOST_TOPICS)], model: ModelKind = "act1") -> TopicOverTime:
+def get_topic(
+    services: Services, topic: Annotated[int, Path(ge=0, le=MOST_TOPICS)], model: ModelKind = "act1"
+) -> TopicOverTime:
     return TopicOverTime.model_validate(services.topics.GetTopic(pb.GetTopicRequest(kind=model, id=topic)).topic)
 
 
@@ -89,7 +91,9 @@ def infer_topics(services: Services, text: Text, model: ModelKind = "act1") -> T
 @router.get("/people/{person:path}/topics")
 def describe_person(services: Services, person: str, model: ModelKind = "act1") -> PersonTopics:
     """A person's interests, the venues that suit them, and their course over the years."""
-    return PersonTopics.model_validate(services.topics.DescribePerson(pb.DescribePersonRequest(kind=model, person=person)))
+    return PersonTopics.model_validate(
+        services.topics.DescribePerson(pb.DescribePersonRequest(kind=model, person=person))
+    )
 
 
 @router.get("/venues/{venue:path}/topics")

@@ -1,6 +1,5 @@
 """The network's one writer: it takes in extracted papers and carries out corrections, a transaction for each."""
 
-
 import sqlalchemy as sa
 
 from peerlode_core import events, ids
@@ -44,11 +43,16 @@ class Consumer:
         self._resolve_first()
         with self._database.write() as connection:
             if request.kind == Kind.ERASE:
-                result = erasing.erase(connection, store.find_person(connection, request.person), self._scorer.commonness), list[int]()
+                result = (
+                    erasing.erase(connection, store.find_person(connection, request.person), self._scorer.commonness),
+                    list[int](),
+                )
             else:
                 result = self._carry_out(connection, corrections.record(connection, Kind(request.kind), request))
             if request.hide_former:
-                hidden = connection.scalar(sa.select(t.corrections.c.hidden_names).where(t.corrections.c.id == result[0]))
+                hidden = connection.scalar(
+                    sa.select(t.corrections.c.hidden_names).where(t.corrections.c.id == result[0])
+                )
                 publishing.purge_history(connection, hidden or ())
         if request.kind == Kind.ERASE:
             self._database.forget_deleted()
@@ -65,7 +69,9 @@ class Consumer:
         self._resolve_first()
         name = store.parsed(printed)
         with self._database.write() as connection:
-            same = [number for number, other in store.names_matching(connection, [name]).items() if other.key == name.key]
+            same = [
+                number for number, other in store.names_matching(connection, [name]).items() if other.key == name.key
+            ]
             mentions = set(connection.scalars(sa.select(t.mentions.c.id).where(t.mentions.c.name_id.in_(same))))
             if not mentions:
                 raise NotFoundError(f"No paper has an author named {printed!r}.")
@@ -108,5 +114,7 @@ class Consumer:
             set_counter(connection, PROGRESS, round(share * 100))
 
     def _carry_out(self, connection: sa.Connection, recorded: corrections.Recorded) -> tuple[int, list[int]]:
-        owners = resolver.commit(connection, *resolver.examine(connection, self._scorer, self._always_hmrf), recorded.wishes).owners
+        owners = resolver.commit(
+            connection, *resolver.examine(connection, self._scorer, self._always_hmrf), recorded.wishes
+        ).owners
         return recorded.correction, sorted({owners[mention] for mention in recorded.mentions if mention in owners})

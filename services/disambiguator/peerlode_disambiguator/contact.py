@@ -4,7 +4,9 @@ import re
 
 _EMAIL = re.compile(r"(?:\{[^{}@]{1,500}\}|(?<![\w.+-])[\w.+-]+) ?@ ?[\w-]+(?:\.[\w-]+)+")
 _LABEL = re.compile(r"(?i)\b(?:e-?mail|electronic)(?: address)?(?:es|s)?\s?:")
-_NUMBER = re.compile(r"(?i)(?:\b(?:tel|telephone|phone|ph|fax|mobile)\b[.:\s/]{0,3})+\+?[\d()\s./-]{6,}|\+\d[\d()\s./-]{7,}")
+_NUMBER = re.compile(
+    r"(?i)(?:\b(?:tel|telephone|phone|ph|fax|mobile)\b[.:\s/]{0,3})+\+?[\d()\s./-]{6,}|\+\d[\d()\s./-]{7,}"
+)
 
 
 def separate(affiliation: str) -> tuple[str, str]:

@@ -31,16 +31,22 @@ class Corrections(CorrectionServiceServicer):
 
     def ListCorrections(self, request: pb.ListCorrectionsRequest, _: ServicerContext) -> pb.ListCorrectionsResponse:
         with self._database.read() as connection:
-            rows, cursor = paging.rows_of(connection, sa.select(t.corrections), t.corrections.c.id, request.page, newest_first=True)
+            rows, cursor = paging.rows_of(
+                connection, sa.select(t.corrections), t.corrections.c.id, request.page, newest_first=True
+            )
             return pb.ListCorrectionsResponse(items=views.corrections(connection, rows), next_cursor=cursor)
 
     def ListDoubts(self, request: pb.ListDoubtsRequest, _: ServicerContext) -> pb.ListDoubtsResponse:
         start, limit = paging.place_of(request.page), min(paging.limit_of(request.page), 100)
-        query = sa.select(t.doubts).order_by(t.doubts.c.stake.desc(), t.doubts.c.id.desc()).offset(start).limit(limit + 1)
+        query = (
+            sa.select(t.doubts).order_by(t.doubts.c.stake.desc(), t.doubts.c.id.desc()).offset(start).limit(limit + 1)
+        )
         with self._database.read() as connection:
             rows = connection.execute(query).all()
             items = [doubts.explain(connection, row) for row in rows[:limit]]
-        return pb.ListDoubtsResponse(items=items, next_cursor=paging.cursor_at(start + limit) if len(rows) > limit else "")
+        return pb.ListDoubtsResponse(
+            items=items, next_cursor=paging.cursor_at(start + limit) if len(rows) > limit else ""
+        )
 
     def _correction(self, number: int) -> pb.Correction:
         with self._database.read() as connection:

@@ -42,14 +42,18 @@ def record(connection: sa.Connection, kind: Kind, request: CorrectRequest) -> Re
 
 
 def undo(connection: sa.Connection, reference: str) -> Recorded:
-    row = connection.execute(sa.select(t.corrections).where(t.corrections.c.id == ids.CORRECTION.parse(reference))).first()
+    row = connection.execute(
+        sa.select(t.corrections).where(t.corrections.c.id == ids.CORRECTION.parse(reference))
+    ).first()
     if not row:
         raise NotFoundError(f"There is no correction {reference!r}.")
     if row.kind == Kind.ERASE:
         raise ConflictError("An erasure cannot be undone: nothing of the person was kept.")
     if row.undone_at:
         raise ConflictError(f"{reference} is undone already.")
-    sides = connection.execute(sa.select(t.corrected_mentions).where(t.corrected_mentions.c.correction_id == row.id)).all()
+    sides = connection.execute(
+        sa.select(t.corrected_mentions).where(t.corrected_mentions.c.correction_id == row.id)
+    ).all()
     moved, stayed = ({side.mention_id for side in sides if side.moved == which} for which in (True, False))
     connection.execute(sa.update(t.corrections).where(t.corrections.c.id == row.id).values(undone_at=now()))
     living = store.survivors(connection, filter(None, (row.person_id, row.other_id)))
@@ -71,7 +75,9 @@ def mentions_of(connection: sa.Connection, person: int) -> list[Any]:
 
 def log(connection: sa.Connection, kind: Kind, person: int, **details: Any) -> int:
     number = next(take_numbers(connection, "corrections", 1))
-    connection.execute(sa.insert(t.corrections).values(id=number, kind=kind, person_id=person, created_at=now(), **details))
+    connection.execute(
+        sa.insert(t.corrections).values(id=number, kind=kind, person_id=person, created_at=now(), **details)
+    )
     return number
 
 
@@ -90,17 +96,23 @@ def _part(connection: sa.Connection, kind: Kind, person: int, own: list[Any], pa
         raise ConflictError(f"{ids.PERSON.format(person)} is not an author of {ids.PAPER.format(min(strange))}.")
     moved, stayed = [row for row in own if row.paper_id in papers], [row for row in own if row.paper_id not in papers]
     if not stayed:
-        raise ConflictError(f"That would leave {ids.PERSON.format(person)} no paper. Merge or erase the person instead.")
+        raise ConflictError(
+            f"That would leave {ids.PERSON.format(person)} no paper. Merge or erase the person instead."
+        )
     number = _store(connection, kind, person, moved, stayed, left_behind=stayed)
     return Recorded(number, _ids(own), dict.fromkeys(_ids(moved)) if len(moved) <= len(stayed) else {})
 
 
 def _claim(connection: sa.Connection, person: int, own: list[Any], paper: int, position: int | None) -> Recorded:
-    authors = connection.execute(store.MENTIONS.where(t.mentions.c.paper_id == paper).order_by(t.mentions.c.position)).all()
+    authors = connection.execute(
+        store.MENTIONS.where(t.mentions.c.paper_id == paper).order_by(t.mentions.c.position)
+    ).all()
     held = [row for row in authors if row.person_id == person]
     profile = store.profiles(connection, [person])[person]
     names = {store.parsed(name) for name in (profile.name, *(row.printed for row in own))}
-    alike = [row for row in authors if any(matching.match(name, store.parsed(row.printed)) is not None for name in names)]
+    alike = [
+        row for row in authors if any(matching.match(name, store.parsed(row.printed)) is not None for name in names)
+    ]
     chosen = held or alike if position is None else [row for row in authors if row.position == position]
     if len(chosen) != 1:
         places = f"0 to {authors[-1].position}" if authors else "it has no authors"
@@ -120,7 +132,9 @@ def _rename(connection: sa.Connection, person: int, own: list[Any], name: str, h
     profile = store.profiles(connection, [person])[person]
     hidden = [former for former in (profile.name, *profile.other_names) if former != name] if hide else []
     name_id = ingest.store_names(connection, [name])[name]
-    return Recorded(_store(connection, Kind.RENAME, person, [], own, name_id=name_id, hidden_names=hidden), _ids(own), {})
+    return Recorded(
+        _store(connection, Kind.RENAME, person, [], own, name_id=name_id, hidden_names=hidden), _ids(own), {}
+    )
 
 
 def _store(
@@ -139,7 +153,11 @@ def _store(
     number = log(connection, kind, person, **details)
     kept_ids = {value for row in left_behind for value in (row.source_id, row.orcid) if value}
     sides = [
-        {"mention_id": row.id, "moved": is_moved, "overrules_ids": is_moved and bool(kept_ids & {row.source_id, row.orcid})}
+        {
+            "mention_id": row.id,
+            "moved": is_moved,
+            "overrules_ids": is_moved and bool(kept_ids & {row.source_id, row.orcid}),
+        }
         for rows, is_moved in ((moved, True), (stayed, False))
         for row in rows
     ]

@@ -21,7 +21,9 @@ def explain(connection: sa.Connection, doubt: Any) -> Doubt:
     own = sa.select(t.mentions.c.id, t.mentions.c.paper_id, t.mentions.c.person_id)
     rows = connection.execute(own.where(t.mentions.c.person_id.in_([doubt.person_id, doubt.other_id]))).all()
     joined = doubt.person_id == doubt.other_id
-    doubted = [row.paper_id for row in rows if (row.id in doubt.mention_ids if joined else row.person_id == doubt.other_id)]
+    doubted = [
+        row.paper_id for row in rows if (row.id in doubt.mention_ids if joined else row.person_id == doubt.other_id)
+    ]
     rest = sorted({row.paper_id for row in rows} - set(doubted), reverse=True)[:PAPERS_COMPARED]
     sides = views.papers(connection, doubted[:PAPERS_COMPARED]), views.papers(connection, rest)
     themselves = ids.PERSON.format(doubt.person_id), ids.PERSON.format(doubt.other_id)

@@ -34,7 +34,9 @@ def erase(connection: sa.Connection, person: int, commonness: Commonness) -> int
     delete_in(connection, t.mentions.c.id, [row.id for row in gone])
     delete_in(connection, t.corrected_mentions.c.mention_id, [row.id for row in gone])
     theirs = t.corrections.c.person_id.in_(all_ids)
-    taken = set(connection.scalars(sa.select(t.corrections.c.name_id).where(theirs, t.corrections.c.name_id.is_not(None))))
+    taken = set(
+        connection.scalars(sa.select(t.corrections.c.name_id).where(theirs, t.corrections.c.name_id.is_not(None)))
+    )
     connection.execute(sa.update(t.corrections).where(theirs).values(name_id=None, hidden_names=sa.null()))
     _forget_names(connection, taken | {row.name_id for row in gone})
     delete_in(connection, t.name_methods.c.key, {name.key for name in names})
@@ -44,7 +46,10 @@ def erase(connection: sa.Connection, person: int, commonness: Commonness) -> int
 
     versions = {row.id: row.version for row in rows_in(connection, sa.select(t.persons), t.persons.c.id, all_ids)}
     for step, change in enumerate(("erased", "tombstone"), 1):
-        events = {number: ProfileChanged(version=version + step, change=change, time=now()) for number, version in versions.items()}
+        events = {
+            number: ProfileChanged(version=version + step, change=change, time=now())
+            for number, version in versions.items()
+        }
         publishing.record(connection, events)
     publishing.publish_papers(connection, {row.paper_id for row in own})
     for table in t.stale_names, t.stale_papers, t.stale_persons:  # the co-authors are who they were
@@ -52,17 +57,23 @@ def erase(connection: sa.Connection, person: int, commonness: Commonness) -> int
     return corrections.log(connection, Kind.ERASE, person)
 
 
-def _blank_records(connection: sa.Connection, own: list[Any], names: set[Name], by_name_alone: bool, commonness: Commonness) -> None:
+def _blank_records(
+    connection: sa.Connection, own: list[Any], names: set[Name], by_name_alone: bool, commonness: Commonness
+) -> None:
     positions = {row.paper_id: row.position for row in own}
     rows = list(rows_in(connection, sa.select(t.records), t.records.c.paper_id, positions))
     records = {row.id: Record.FromString(row.payload) for row in rows}
     current = [row for row in rows if row.is_current]
-    erasures.remember(connection, [(row.source, records[row.id], positions[row.paper_id]) for row in current], by_name_alone)
+    erasures.remember(
+        connection, [(row.source, records[row.id], positions[row.paper_id]) for row in current], by_name_alone
+    )
     for row in rows:
         for position, author in enumerate(records[row.id].authors):
             if position == positions[row.paper_id] if row.is_current else _is_one_of(author.name, names):
                 author.Clear()
-    update_all(connection, t.records, ({"target": number, "payload": r.SerializeToString()} for number, r in records.items()))
+    update_all(
+        connection, t.records, ({"target": number, "payload": r.SerializeToString()} for number, r in records.items())
+    )
     ingest.derive(connection, [(row.paper_id, row.source, records[row.id]) for row in current], commonness)
 
 

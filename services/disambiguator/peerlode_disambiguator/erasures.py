@@ -16,7 +16,7 @@ from peerlode_disambiguator.store import parsed
 
 def remember(connection: sa.Connection, authorships: Sequence[tuple[str, Record, int]], by_name_alone: bool) -> None:
     """Each authorship is a source, a record and the person's position in it."""
-    hashes = set()
+    hashes: set[bytes] = set()
     for source, record, position in authorships:
         author = record.authors[position]
         hashes.update(_of_ids(source, author), _of_circumstances(record, author, _team(record), by_name_alone))
@@ -56,7 +56,9 @@ def _of_circumstances(record: Record, author: Author, team: list[str], by_name_a
         return
     name, (affiliation, email) = parsed(author.name).key, contact.separate(author.affiliation)
     others = [f"title {plain(record.title)}", *(f"with {other}" for other in team if other != name)]
-    others += [f"at {plain(affiliation)}"] * bool(affiliation) + [""] * (by_name_alone and len(parsed(author.name).first) > 1)
+    others += [f"at {plain(affiliation)}"] * bool(affiliation) + [""] * (
+        by_name_alone and len(parsed(author.name).first) > 1
+    )
     yield from (_hash(name, other) for other in others)
     if email := author.email.lower() or email:
         yield _hash(parsed(author.name).last, email)

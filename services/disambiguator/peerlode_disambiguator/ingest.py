@@ -30,7 +30,9 @@ def mark_stale(connection: sa.Connection, table: sa.Table, numbers: Iterable[int
     replace_all(connection, table, [{"id": number} for number in sorted(set(numbers))])
 
 
-def ingest(connection: sa.Connection, job: int, papers: Sequence[ExtractedPaper], commonness: Commonness) -> Counter[str]:
+def ingest(
+    connection: sa.Connection, job: int, papers: Sequence[ExtractedPaper], commonness: Commonness
+) -> Counter[str]:
     """Counts the papers added, updated and unchanged. No two of them have one key."""
     erasures.blank_out(connection, [(paper.source, paper.record) for paper in papers])
     query = sa.select(t.records).where(t.records.c.is_current)
@@ -46,7 +48,9 @@ def ingest(connection: sa.Connection, job: int, papers: Sequence[ExtractedPaper]
             superseded.append({"target": old.id, "is_current": False})
         derived.append((old.paper_id if old else next(numbers), paper.source, paper.record))
         origin = {"import_id": job, "source": paper.source, "key": paper.key, "source_id": paper.record.id or None}
-        rows.append({"paper_id": derived[-1][0], **origin, "is_current": True, "payload": paper.record.SerializeToString()})
+        rows.append(
+            {"paper_id": derived[-1][0], **origin, "is_current": True, "payload": paper.record.SerializeToString()}
+        )
     update_all(connection, t.records, superseded)
     insert_all(connection, t.records, rows)
     codes = derive(connection, derived, commonness)
@@ -61,7 +65,7 @@ def derive(connection: sa.Connection, papers: Sequence[Derived], commonness: Com
     venues = _venue_ids(connection, dict.fromkeys(record.venue for _, _, record in papers))
     teams = {paper: _named(record) for paper, _, record in papers}
     name_ids = store_names(connection, (printed for team in teams.values() for _, printed, _ in team))
-    codes, rows, mentions = {}, [], defaultdict(list)
+    codes, rows, mentions = {}, [], defaultdict[int, list[dict[str, Any]]](list)
     for paper, source, record in papers:
         for position, printed, author in teams[paper]:
             affiliation, email = contact.separate(author.affiliation) if author.affiliation else ("", "")
@@ -77,14 +81,21 @@ def derive(connection: sa.Connection, papers: Sequence[Derived], commonness: Com
                     "source_id": author.id or None,
                 }
             )
-        team, places = [parsed(printed) for _, printed, _ in teams[paper]], [m["affiliation"] or "" for m in mentions[paper]]
+        team, places = (
+            [parsed(printed) for _, printed, _ in teams[paper]],
+            [m["affiliation"] or "" for m in mentions[paper]],
+        )
         codes[paper] = clues.paper_codes(record.title, record.abstract, record.venue, team, places, commonness)
         facts = {"year": record.year or None, "venue_id": venues.get(record.venue), "doi": record.doi or None}
         text = {"title": record.title, "abstract": record.abstract, "clues": codes[paper].astype("<u4").tobytes()}
         rows.append({"id": paper, "team_size": len(record.authors), **facts, **text})
     replace_all(connection, t.papers, rows)
     delete_in(connection, t.citations.c.paper_id, teams)
-    cited = ({"paper_id": paper, "source": source, "key": key} for paper, source, record in papers for key in record.references)
+    cited = (
+        {"paper_id": paper, "source": source, "key": key}
+        for paper, source, record in papers
+        for key in record.references
+    )
     insert_all(connection, t.citations, cited)
     _store_mentions(connection, {paper: mentions[paper] for paper in teams}, {v: k for k, v in name_ids.items()})
     mark_stale(connection, t.stale_names, name_ids.values())
@@ -144,7 +155,9 @@ def _store_mentions(connection: sa.Connection, teams: dict[int, list[dict[str, A
             waiting, olds = unmatched, [old for same in candidates.values() for old in same]
         teams[paper] = waiting
         dropped += [{"target": old.id, "position": None, "person_id": None} for old in olds]
-    mark_stale(connection, t.stale_persons, (old.person_id for olds in before.values() for old in olds if old.person_id))
+    mark_stale(
+        connection, t.stale_persons, (old.person_id for olds in before.values() for old in olds if old.person_id)
+    )
     update_all(connection, t.mentions, kept)
     update_all(connection, t.mentions, dropped)
     fresh = [mention for team in teams.values() for mention in team]

@@ -15,7 +15,9 @@ from peerlode_disambiguator.store import parsed
 def build(person: int, mentions: Sequence[Any], years: Mapping[int, int], renames: Sequence[Any]) -> Profile:
     """`mentions` are rows of `store.MENTIONS`, and `renames` the person's, oldest first."""
     uses = Counter(in_reading_order(mention.printed) for mention in mentions)
-    names = sorted(uses, key=lambda name: (len(parsed(name).first) < 2, name.isupper() or name.islower(), -uses[name], name))
+    names = sorted(
+        uses, key=lambda name: (len(parsed(name).first) < 2, name.isupper() or name.islower(), -uses[name], name)
+    )
     if renames:
         names = list(dict.fromkeys([rename.printed for rename in reversed(renames)] + names))
         names[1:] = [name for name in names[1:] if not is_hidden(name, renames)]
@@ -41,7 +43,11 @@ def is_hidden(printed: str, renames: Sequence[Any]) -> bool:
 
 
 def changed_fields(before: Profile, after: Profile) -> list[str]:
-    return [field.name for field in Profile.DESCRIPTOR.fields[1:] if getattr(before, field.name) != getattr(after, field.name)]
+    return [
+        field.name
+        for field in Profile.DESCRIPTOR.fields[1:]
+        if getattr(before, field.name) != getattr(after, field.name)
+    ]
 
 
 def summary(profile: Profile) -> PersonSummary:

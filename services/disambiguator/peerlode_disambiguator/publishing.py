@@ -48,10 +48,19 @@ def publish_people(connection: sa.Connection, profiles: Mapping[int, Profile | N
 def record(connection: sa.Connection, changes: Mapping[int, ProfileChanged]) -> None:
     """Stores each person's new state with its event."""
     people, feed = list[dict[str, Any]](), []
-    for (person, event), position in zip(changes.items(), take_numbers(connection, "profile_events", len(changes)), strict=True):
+    for (person, event), position in zip(
+        changes.items(), take_numbers(connection, "profile_events", len(changes)), strict=True
+    ):
         event.person_id = ids.PERSON.format(person)
         profile = event.profile.SerializeToString() if event.HasField("profile") else None
-        people.append({"id": person, "version": event.version, "merged_into": ids.PERSON.parse(event.merged_into), "profile": profile})
+        people.append(
+            {
+                "id": person,
+                "version": event.version,
+                "merged_into": ids.PERSON.parse(event.merged_into),
+                "profile": profile,
+            }
+        )
         feed.append({"id": position, "person_id": person, "time": event.time, "payload": event.SerializeToString()})
     replace_all(connection, t.persons, people)
     insert_all(connection, t.profile_events, feed)
@@ -65,9 +74,13 @@ def publish_papers(connection: sa.Connection, papers: Iterable[int]) -> None:
 def purge_history(connection: sa.Connection, texts: Iterable[str]) -> None:
     """Deletes the superseded events that hold any of the texts, whoever they are about."""
     wanted, later = {text.encode() for text in texts if text}, t.profile_events.alias()
-    superseded = sa.exists().where(later.c.person_id == t.profile_events.c.person_id, later.c.id > t.profile_events.c.id)
+    superseded = sa.exists().where(
+        later.c.person_id == t.profile_events.c.person_id, later.c.id > t.profile_events.c.id
+    )
     rows = connection.execute(sa.select(t.profile_events.c.id, t.profile_events.c.payload).where(superseded))
-    delete_in(connection, t.profile_events.c.id, [row.id for row in rows if any(text in row.payload for text in wanted)])
+    delete_in(
+        connection, t.profile_events.c.id, [row.id for row in rows if any(text in row.payload for text in wanted)]
+    )
 
 
 def _expire(connection: sa.Connection, superseded: Iterable[int]) -> None:
@@ -83,7 +96,9 @@ def _network_papers(connection: sa.Connection, papers: Iterable[int]) -> Iterato
     facts = sa.select(t.papers.c.id, t.papers.c.title, t.papers.c.abstract, t.papers.c.year, t.papers.c.venue_id)
     for batch in batches(sorted(papers), 5_000):
         teams = defaultdict(list)
-        for paper, person, printed in rows_in(connection, authors.order_by(t.mentions.c.position), t.mentions.c.paper_id, batch):
+        for paper, person, printed in rows_in(
+            connection, authors.order_by(t.mentions.c.position), t.mentions.c.paper_id, batch
+        ):
             if not parsed(printed).is_organisation:
                 teams[paper].append(person)
         for paper, title, abstract, year, venue in rows_in(connection, facts, t.papers.c.id, batch):

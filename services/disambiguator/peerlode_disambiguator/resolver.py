@@ -77,7 +77,13 @@ def _store_doubts(connection: sa.Connection, doubts: list[Doubt], people: set[in
     for mentions, larger, probability in doubts:
         person, other = owners[larger], owners[mentions[0]]
         stake = math.sqrt(len(mentions) * sizes[person]) * min(probability, 1 - probability)
-        pair = {"person_id": person, "other_id": other, "mention_ids": mentions, "probability": probability, "stake": stake}
+        pair = {
+            "person_id": person,
+            "other_id": other,
+            "mention_ids": mentions,
+            "probability": probability,
+            "stake": stake,
+        }
         rows[person, other if other != person else -mentions[0]] = pair
     insert_all(connection, t.doubts, rows.values())
 
@@ -87,7 +93,9 @@ def _hmrf(connection: sa.Connection, always: bool) -> Labeller | None:
 
     @cache
     def graph() -> relations.CoauthorGraph:
-        return relations.CoauthorGraph((row.paper_id, store.parsed(row.printed)) for row in connection.execute(store.MENTIONS))
+        return relations.CoauthorGraph(
+            (row.paper_id, store.parsed(row.printed)) for row in connection.execute(store.MENTIONS)
+        )
 
     def label(mentions: list[Mention], known_groups: Array) -> Array | None:
         key = mentions[0].name.key
@@ -97,7 +105,9 @@ def _hmrf(connection: sa.Connection, always: bool) -> Labeller | None:
         query = query.outerjoin(t.venues, t.venues.c.id == t.papers.c.venue_id)
         attributes = {
             paper: relations.Attributes(f"{title} {abstract} {year or ''}", venue or "")
-            for paper, title, abstract, year, venue in rows_in(connection, query, t.papers.c.id, (m.paper.id for m in mentions))
+            for paper, title, abstract, year, venue in rows_in(
+                connection, query, t.papers.c.id, (m.paper.id for m in mentions)
+            )
         }
         return hmrf.cluster(relations.field_of(mentions, attributes, graph(), known_groups), chosen.get(key))
 

@@ -14,7 +14,7 @@ from peerlode_disambiguator import tables as t
 from peerlode_disambiguator.identity import feedback
 from peerlode_disambiguator.identity.feedback import Feedback, Kind
 from peerlode_disambiguator.identity.mentions import Mention, Paper, Rule
-
+from peerlode_disambiguator.identity.names import Name
 
 
 @dataclass
@@ -31,10 +31,13 @@ class Scope:
 
 
 def load(connection: sa.Connection) -> Scope:
-    """Mentions of the touched names are grouped anew. Their people's other mentions come along, but stay as they are."""
+    """Mentions of the touched names are grouped anew. Their people's other mentions come along, and stay put."""
     stale_people = set(connection.scalars(sa.select(t.stale_persons.c.id)))
     touched = set(connection.scalars(sa.select(t.stale_names.c.id)))
-    touched |= {row.name_id for row in rows_in(connection, sa.select(t.mentions.c.name_id), t.mentions.c.person_id, stale_people)}
+    touched |= {
+        row.name_id
+        for row in rows_in(connection, sa.select(t.mentions.c.name_id), t.mentions.c.person_id, stale_people)
+    }
     names = {store.parsed(row.printed) for row in rows_in(connection, sa.select(t.names), t.names.c.id, touched)}
     touched |= store.names_matching(connection, names, touched).keys()
     rows = _by(connection, t.mentions.c.name_id, touched)
@@ -43,7 +46,10 @@ def load(connection: sa.Connection) -> Scope:
     # Whoever shares an id or a correction with these mentions is concerned too, whatever their name.
     people = stale_people | store.renamed_to(connection, touched)
     for column in t.mentions.c.orcid, t.mentions.c.source_id:
-        query, values = sa.select(t.mentions.c.person_id).distinct(), filter(None, (row._mapping[column] for row in rows.values()))
+        query, values = (
+            sa.select(t.mentions.c.person_id).distinct(),
+            filter(None, (row._mapping[column] for row in rows.values())),
+        )
         people.update(row.person_id for row in rows_in(connection, query, column, values) if row.person_id)
     history = history_of(connection, rows)
     tied = {m for given in history if given.kind not in feedback.PARTING for m in given.moved | given.stayed} - free
@@ -90,11 +96,21 @@ def _mentions(connection: sa.Connection, rows: dict[int, Any], renames: list[Any
         number: Paper(number, year or 0, size, np.frombuffer(codes, "<u4"), tuple(cites.get(number, ())))
         for number, year, size, codes in rows_in(connection, query, t.papers.c.id, wanted)
     }
-    living, aliases = store.survivors(connection, (row.person_id for row in renames)), defaultdict(tuple[Any, ...])
+    living, aliases = (
+        store.survivors(connection, (row.person_id for row in renames)),
+        defaultdict[int, tuple[Name, ...]](tuple),
+    )
     for rename in renames:
         aliases[living[rename.person_id]] += (store.parsed(rename.printed),)
     return [
-        Mention(n, papers[r.paper_id], store.parsed(r.printed), r.affiliation or "", r.email or "", aliases.get(r.person_id, ()))
+        Mention(
+            n,
+            papers[r.paper_id],
+            store.parsed(r.printed),
+            r.affiliation or "",
+            r.email or "",
+            aliases.get(r.person_id, ()),
+        )
         for n, r in rows.items()
     ]
 

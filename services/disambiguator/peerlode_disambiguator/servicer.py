@@ -25,9 +25,13 @@ _LIVING = t.persons.c.profile.is_not(None)
 
 
 class Network(NetworkServiceServicer):
-    def __init__(self, settings: Settings, folder: Path, database: Database, extracted: EventLog[PapersExtracted]) -> None:
+    def __init__(
+        self, settings: Settings, folder: Path, database: Database, extracted: EventLog[PapersExtracted]
+    ) -> None:
         self._database, self._extracted = database, extracted
-        self.worker = Worker(folder / "lease", "peerlode_disambiguator.consumer:Consumer", settings, database, extracted)
+        self.worker = Worker(
+            folder / "lease", "peerlode_disambiguator.consumer:Consumer", settings, database, extracted
+        )
         self.background = Background("disambiguator", lambda: self._stage() is not None, self.worker)
 
     def consumed(self) -> int:
@@ -44,9 +48,13 @@ class Network(NetworkServiceServicer):
     def ListPeople(self, request: pb.ListPeopleRequest, _: ServicerContext) -> pb.ListPeopleResponse:
         with self._database.read() as connection:
             if request.name.strip():
-                numbers, cursor = paging.slice_of(views.people_named(connection, store.parsed(request.name)), request.page)
+                numbers, cursor = paging.slice_of(
+                    views.people_named(connection, store.parsed(request.name)), request.page
+                )
             else:
-                rows, cursor = paging.rows_of(connection, sa.select(t.persons.c.id).where(_LIVING), t.persons.c.id, request.page)
+                rows, cursor = paging.rows_of(
+                    connection, sa.select(t.persons.c.id).where(_LIVING), t.persons.c.id, request.page
+                )
                 numbers = [row.id for row in rows]
             found = views.people(connection, numbers)
         return pb.ListPeopleResponse(items=[found[number] for number in numbers], next_cursor=cursor)
@@ -87,7 +95,9 @@ class Network(NetworkServiceServicer):
                 venues=views.venues(connection, request.venues),
             )
 
-    def ExportAuthorships(self, request: pb.ExportAuthorshipsRequest, _: ServicerContext) -> Iterator[pb.ExportAuthorshipsResponse]:
+    def ExportAuthorships(
+        self, request: pb.ExportAuthorshipsRequest, _: ServicerContext
+    ) -> Iterator[pb.ExportAuthorshipsResponse]:
         query = (
             sa.select(t.records.c.source_id, t.records.c.paper_id, t.mentions.c.position, t.mentions.c.person_id)
             .join(t.mentions, t.mentions.c.paper_id == t.records.c.paper_id)
@@ -106,13 +116,17 @@ class Network(NetworkServiceServicer):
         with self._database.read() as connection:
             rows, _cursor = paging.rows_of(connection, sa.select(t.profile_events), t.profile_events.c.id, request.page)
         cursor = paging.cursor_at(rows[-1].id if rows else paging.place_of(request.page))
-        return pb.ListChangesResponse(items=[ProfileChanged.FromString(row.payload) for row in rows], next_cursor=cursor)
+        return pb.ListChangesResponse(
+            items=[ProfileChanged.FromString(row.payload) for row in rows], next_cursor=cursor
+        )
 
     def GetImportOutcome(self, request: pb.GetImportOutcomeRequest, _: ServicerContext) -> pb.GetImportOutcomeResponse:
         columns = t.imports.c.added, t.imports.c.updated, t.imports.c.unchanged, t.imports.c.network_position
         waiting = self._backlog()
         with self._database.read() as connection:
-            row = connection.execute(sa.select(*columns).where(t.imports.c.id == ids.IMPORT.parse(request.import_id))).first()
+            row = connection.execute(
+                sa.select(*columns).where(t.imports.c.id == ids.IMPORT.parse(request.import_id))
+            ).first()
         return pb.GetImportOutcomeResponse(backlog=waiting, **row._asdict() if row else {})
 
     def GetStatus(self, request: pb.GetStatusRequest, _: ServicerContext) -> pb.GetStatusResponse:
@@ -120,7 +134,7 @@ class Network(NetworkServiceServicer):
         with self._database.read() as connection:
             people = connection.scalar(sa.select(sa.func.count(t.mentions.c.person_id.distinct())))
             papers, venues = counter(connection, "papers"), counter(connection, "venues")
-        return pb.GetStatusResponse(backlog=waiting, papers=papers, people=people, venues=venues)
+        return pb.GetStatusResponse(backlog=waiting, papers=papers, people=people or 0, venues=venues)
 
     def _stage(self) -> tuple[str, float] | None:
         last = self._extracted.last()

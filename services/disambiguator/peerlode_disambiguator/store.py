@@ -27,7 +27,8 @@ MENTIONS = (
     .where(t.mentions.c.position.is_not(None))
 )
 CITED = sa.select(t.citations.c.paper_id, t.records.c.paper_id.label("cited")).join(
-    t.records, sa.and_(t.records.c.key == t.citations.c.key, t.records.c.source == t.citations.c.source, t.records.c.is_current)
+    t.records,
+    sa.and_(t.records.c.key == t.citations.c.key, t.records.c.source == t.citations.c.source, t.records.c.is_current),
 )
 
 
@@ -131,7 +132,9 @@ def names_matching(connection: sa.Connection, names: Collection[Name], known: Co
     for name in names:
         for probe in matching.probes(name):
             askers[probe].append(name)
-    query = sa.select(t.name_keys.c.key, t.names.c.id, t.names.c.printed).join(t.names, t.names.c.id == t.name_keys.c.name_id)
+    query = sa.select(t.name_keys.c.key, t.names.c.id, t.names.c.printed).join(
+        t.names, t.names.c.id == t.name_keys.c.name_id
+    )
     found = {}
     for key, number, printed in rows_in(connection, query, t.name_keys.c.key, askers):
         if number not in known and any(matching.match(name, parsed(printed)) is not None for name in askers[key]):

@@ -53,7 +53,9 @@ papers = _table(
     _required("clues", sa.LargeBinary),
     _required("abstract", sa.Text),
 )
-citations = _table("citations", _required("paper_id", Id, index=True), _required("source", sa.Text), _required("key", sa.Text))
+citations = _table(
+    "citations", _required("paper_id", Id, index=True), _required("source", sa.Text), _required("key", sa.Text)
+)
 names = _table("names", _required("printed", sa.Text, unique=True))
 name_keys = _table("name_keys", _required("key", sa.Text, index=True), _required("name_id", Id))
 # An author whom a newer version of the record leaves out loses position and person, but keeps their corrections.

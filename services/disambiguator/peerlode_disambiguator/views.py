@@ -24,7 +24,9 @@ _SUMMARIES = (
     .outerjoin(t.venues, t.venues.c.id == t.papers.c.venue_id)
 )
 _VENUES = sa.select(
-    t.venues.c.id, t.venues.c.name, sa.select(sa.func.count()).where(t.papers.c.venue_id == t.venues.c.id).scalar_subquery()
+    t.venues.c.id,
+    t.venues.c.name,
+    sa.select(sa.func.count()).where(t.papers.c.venue_id == t.venues.c.id).scalar_subquery(),
 )
 
 
@@ -91,8 +93,12 @@ def papers(connection: sa.Connection, numbers: Collection[int]) -> list[Paper]:
 
 def corrections(connection: sa.Connection, rows: list[Any]) -> list[Correction]:
     side, moved = t.corrected_mentions, defaultdict(list)
-    query = sa.select(side.c.correction_id, t.mentions.c.paper_id).join(t.mentions, t.mentions.c.id == side.c.mention_id)
-    for correction, paper in rows_in(connection, query.where(side.c.moved), side.c.correction_id, (row.id for row in rows)):
+    query = sa.select(side.c.correction_id, t.mentions.c.paper_id).join(
+        t.mentions, t.mentions.c.id == side.c.mention_id
+    )
+    for correction, paper in rows_in(
+        connection, query.where(side.c.moved), side.c.correction_id, (row.id for row in rows)
+    ):
         moved[correction].append(ids.PAPER.format(paper))
     return [
         Correction(

@@ -44,7 +44,9 @@ class Importer:
         skipped = [item for item in batch if isinstance(item, Fault) and item.skipped]
         noted = [item for item in batch if isinstance(item, Fault) and not item.skipped]
         kept = skipped[: max(MOST_PROBLEMS_KEPT - job.skipped, 0)] + noted[: max(MOST_PROBLEMS_KEPT - job.noted, 0)]
-        rows = [{"import_id": job.id, "line": fault.line, "cause": fault.cause, "skipped": fault.skipped} for fault in kept]
+        rows = [
+            {"import_id": job.id, "line": fault.line, "cause": fault.cause, "skipped": fault.skipped} for fault in kept
+        ]
         with self._database.write() as connection:
             if papers:
                 events.publish(connection, PapersExtracted(import_id=ids.IMPORT.format(job.id), papers=papers))

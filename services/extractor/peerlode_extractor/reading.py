@@ -49,7 +49,9 @@ class Found:
         record = self.record
         if record.id and not self.format.IDS_ARE_LOCAL:
             return record.id
-        rest = [record.id.lower()] if record.id else [record.venue, record.doi, *(plain(a.name) for a in record.authors)]
+        rest = (
+            [record.id.lower()] if record.id else [record.venue, record.doi, *(plain(a.name) for a in record.authors)]
+        )
         parts = plain(record.title) or record.title, str(record.year), *rest
         return "\t" + hashlib.blake2b("\n".join(parts).encode(), digest_size=12).hexdigest()  # no id holds a tab
 

@@ -46,7 +46,9 @@ class Extractor(ExtractorServiceServicer):
             path.unlink(missing_ok=True)
             raise
         with self._database.write() as connection:
-            job = imports.create(connection, filename=first.filename[-255:], source=first.source.lower(), upload=path.name)
+            job = imports.create(
+                connection, filename=first.filename[-255:], source=first.source.lower(), upload=path.name
+            )
         self.background.wake()
         return pb.StartImportResponse(started=self._describe(job))
 

@@ -67,7 +67,9 @@ class PaperIndex:
             for field, weight in (("text", 1.0), ("title", TITLE_WEIGHT))
         ]
         if len(wanted) <= MOST_TERMS_FOR_PHRASES:
-            weighted += [(Query.phrase_query(self._schema, "text", list(pair)), PHRASE_WEIGHT) for pair in pairwise(wanted)]
+            weighted += [
+                (Query.phrase_query(self._schema, "text", list(pair)), PHRASE_WEIGHT) for pair in pairwise(wanted)
+            ]
         query = Query.boolean_query([(Occur.Should, Query.boost_query(*part)) for part in weighted])
         if authors:
             theirs = Query.term_set_query(self._schema, "authors", list(map(str, authors)))

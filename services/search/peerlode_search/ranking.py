@@ -24,10 +24,20 @@ class Ranking:
         """The person's matching papers, best first, each with its share of the score."""
         own = np.flatnonzero(self._authors == person)
         own = own[np.lexsort((self._papers[own], -self._credits[own]))]
-        return list(zip(self._papers[own].tolist(), (self._credits[own] / self._credits[own].sum()).tolist(), strict=True))
+        return list(
+            zip(self._papers[own].tolist(), (self._credits[own] / self._credits[own].sum()).tolist(), strict=True)
+        )
 
 
-def rank(papers: Array, text_scores: Array, places: Array, authors: Array, model: TopicModel | None, mixture: Array, pool: Array) -> Ranking:
+def rank(
+    papers: Array,
+    text_scores: Array,
+    places: Array,
+    authors: Array,
+    model: TopicModel | None,
+    mixture: Array,
+    pool: Array,
+) -> Ranking:
     """`places` and `authors` list the authorships of `papers`. An empty pool admits everyone."""
     credits = (text_scores[places] / text_scores.max()) ** SHARPNESS / np.bincount(places)[places] ** TEAM_DAMPING
     if len(pool):

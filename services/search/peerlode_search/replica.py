@@ -39,7 +39,9 @@ class ModelReplica:
     def step(self) -> None:
         batch, packed = self._published.after(self.seen(), 1000), b""
         if any(event.kind == KIND for _, event in batch):
-            packed = b"".join(part.piece for part in self._topics.StreamModel(StreamModelRequest(kind=KIND), _FETCH_SECONDS))
+            packed = b"".join(
+                part.piece for part in self._topics.StreamModel(StreamModelRequest(kind=KIND), _FETCH_SECONDS)
+            )
         model = TopicModel.from_bytes(packed) if packed else None
         with self._database.write() as connection:
             if model:

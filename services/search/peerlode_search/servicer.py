@@ -62,9 +62,13 @@ class Search(SearchServiceServicer):
             return pb.FindExpertsResponse(notice="The network is empty. Import papers first.")
         pool, frequencies = self._pool(request.pool), self._index.frequencies(wanted)
         unknown = list(dict.fromkeys(word for word in words(request.query) if frequencies.get(term(word)) == 0))
-        notice = f"No paper has the word{'s' * (len(unknown) > 1)} {', '.join(map(repr, unknown[:10]))}." if unknown else ""
+        notice = (
+            f"No paper has the word{'s' * (len(unknown) > 1)} {', '.join(map(repr, unknown[:10]))}." if unknown else ""
+        )
         if not (known := [word for word in wanted if frequencies[word]]):
-            return pb.FindExpertsResponse(notice=notice or "The query has only words that are too common to search for.")
+            return pb.FindExpertsResponse(
+                notice=notice or "The query has only words that are too common to search for."
+            )
 
         papers, scores = self._index.search(known, list(pool), PAPERS_WEIGHED)
         with self._database.read() as connection:
@@ -75,7 +79,9 @@ class Search(SearchServiceServicer):
         mixture = model.infer(known) if model else np.zeros(0)
         ranked = ranking.rank(papers, scores, places, authors, model, mixture, np.array(list(pool)))
         shown, cursor = paging.slice_of(range(len(ranked.people)), request.page)
-        return pb.FindExpertsResponse(items=self._experts(ranked, shown, pool, model, mixture), next_cursor=cursor, notice=notice)
+        return pb.FindExpertsResponse(
+            items=self._experts(ranked, shown, pool, model, mixture), next_cursor=cursor, notice=notice
+        )
 
     def GetStatus(self, request: pb.GetStatusRequest, _: ServicerContext) -> pb.GetStatusResponse:
         backlog = self.background.backlog("indexing", self.consumed() / (self._changes.last() or 1))
@@ -92,7 +98,12 @@ class Search(SearchServiceServicer):
         return dict(zip(reversed(numbers), reversed(references), strict=True))
 
     def _experts(
-        self, ranked: ranking.Ranking, shown: Sequence[int], pool: dict[int, str], model: TopicModel | None, mixture: Array
+        self,
+        ranked: ranking.Ranking,
+        shown: Sequence[int],
+        pool: dict[int, str],
+        model: TopicModel | None,
+        mixture: Array,
     ) -> list[pb.Expert]:
         people = ranked.people[list(shown)]
         evidence = [ranked.papers_of(person) for person in people.tolist()]
@@ -108,7 +119,10 @@ class Search(SearchServiceServicer):
                     source_id=pool.get(person) or next((source.value for source in summary.source_ids), ""),
                     score=ranked.scores[place],
                     matching_papers=len(papers),
-                    papers=[pb.PaperEvidence(paper=found.papers[paper], share=share) for paper, share in papers[:PAPERS_SHOWN]],
+                    papers=[
+                        pb.PaperEvidence(paper=found.papers[paper], share=share)
+                        for paper, share in papers[:PAPERS_SHOWN]
+                    ],
                     topics=model.leading(topics[row], TOPICS_SHOWN, least=0.1) if model and topics is not None else (),
                 )
                 experts.append(expert)

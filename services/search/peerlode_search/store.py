@@ -27,11 +27,15 @@ teams = sa.Table(
 
 
 def store_teams(connection: sa.Connection, papers: Sequence[NetworkPaper]) -> None:
-    replace_all(connection, teams, [{"id": paper.id, "authors": np.array(paper.authors, "<i8").tobytes()} for paper in papers])
+    replace_all(
+        connection, teams, [{"id": paper.id, "authors": np.array(paper.authors, "<i8").tobytes()} for paper in papers]
+    )
 
 
 def authorships(connection: sa.Connection, papers: Array) -> tuple[Array, Array]:
     """A row for each author of each paper: the paper's place in `papers`, and the person."""
     found = dict(rows_in(connection, sa.select(teams), teams.c.id, papers.tolist()))
     packed = [found.get(paper, b"") for paper in papers.tolist()]
-    return np.repeat(np.arange(len(papers)), [len(team) // 8 for team in packed]), np.frombuffer(b"".join(packed), "<i8")
+    return np.repeat(np.arange(len(papers)), [len(team) // 8 for team in packed]), np.frombuffer(
+        b"".join(packed), "<i8"
+    )

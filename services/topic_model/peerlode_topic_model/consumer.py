@@ -46,9 +46,14 @@ class Consumer:
     def _update(self, kind: str) -> None:
         with self._database.write() as connection:
             model = store.current_models(connection).get(kind)
-            if not model or counter(connection, store.REVISIONS) - model.trained_revisions > RETRAIN_SHARE * model.trained_papers:
+            if (
+                not model
+                or counter(connection, store.REVISIONS) - model.trained_revisions > RETRAIN_SHARE * model.trained_papers
+            ):
                 options = {"seed": self._settings.seed, "max_sweeps": self._settings.max_sweeps}
-                trainings.create(connection, kind=kind, chosen_topics=model and model.chosen_topics, automatic=True, **options)
+                trainings.create(
+                    connection, kind=kind, chosen_topics=model and model.chosen_topics, automatic=True, **options
+                )
                 return
         self._fold_in(kind)
 
@@ -60,7 +65,7 @@ class Consumer:
         corpus, _ = with_rows(collection.corpus, spec.kind)
         carried = versions.carry_over(chain, collection, corpus, spec, self._settings.seed)
         state = fitting.fold_in(corpus, spec, *carried, self._settings.seed, self._settings.threads)
-        self._publish(collection, spec, state, earlier and earlier.labels, None, **facts)
+        self._publish(collection, spec, state, earlier.labels if earlier else None, None, **facts)
 
     def _run(self, job: Any) -> None:
         try:
@@ -82,17 +87,25 @@ class Consumer:
         spec = Spec.of(Kind(job.kind), job.topics or self._topics(job.chosen_topics, collection))
         corpus, _ = with_rows(collection.corpus, spec.kind)
         resumed = fitting.Progress.from_bytes(checkpoint) if checkpoint else None
-        training = fitting.Training(corpus, spec, job.seed, self._settings.sampler, self._settings.threads, resumed)
+        options = fitting.Options(job.seed, job.max_sweeps, self._settings.sampler, self._settings.threads)
+        training = fitting.Training(corpus, spec, options, resumed)
         with self._database.write() as connection:
-            trainings.update(connection, job.id, state=JobState.RUNNING, topics=spec.topics, backend=training.backend_name)
+            trainings.update(
+                connection, job.id, state=JobState.RUNNING, topics=spec.topics, backend=training.backend_name
+            )
         saved = time.monotonic()
-        for progress in training.run(job.max_sweeps):
+        for progress in training.run():
             with self._database.write() as connection:
                 if time.monotonic() - saved > CHECKPOINT_SECONDS:
                     set_blob(connection, store.CHECKPOINT_BLOB, progress.to_bytes())
                     saved = time.monotonic()
-                measured = {"sweeps": progress.sweeps, "perplexity": progress.perplexities[-1] if progress.perplexities else None}
-                if trainings.update(connection, job.id, progress=progress.sweeps / job.max_sweeps, **measured).cancelling:
+                measured = {
+                    "sweeps": progress.sweeps,
+                    "perplexity": progress.perplexities[-1] if progress.perplexities else None,
+                }
+                if trainings.update(
+                    connection, job.id, progress=progress.sweeps / job.max_sweeps, **measured
+                ).cancelling:
                     return False
         state = training.finish()
         if earlier:
@@ -102,7 +115,9 @@ class Consumer:
         self._publish(collection, spec, state, None, job, **facts)
         return True
 
-    def _publish(self, collection: Collection, spec: Spec, state: State, labels: list[str] | None, job: Any, **facts: Any) -> None:
+    def _publish(
+        self, collection: Collection, spec: Spec, state: State, labels: list[str] | None, job: Any, **facts: Any
+    ) -> None:
         """Readers see the old version or the new one: everything changes in one transaction."""
         with self._database.read() as connection:
             version, position = counter(connection, "versions") + 1, counter(connection, store.CONSUMED)

@@ -65,4 +65,6 @@ class Descriptions:
         """For each year of these papers: how many there are, and their words by topic."""
         found, present = arrays.places(self.model.papers.ids, papers)
         years, counts = self.model.paper_years[found], self.model.papers.rows(papers[present], self.model.topics)
-        return [(int(year), int(np.sum(years == year)), counts[years == year].sum(0)) for year in np.unique(years) if year]
+        return [
+            (int(year), int(np.sum(years == year)), counts[years == year].sum(0)) for year in np.unique(years) if year
+        ]

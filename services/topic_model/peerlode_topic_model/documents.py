@@ -86,14 +86,18 @@ def load(connection: sa.Connection) -> Collection:
     sorted_words = np.sort((papers.astype(np.int64) << 32 | token_words)[token_words >= 0]).astype(np.int32)
     word_starts = starts_of(token_words >= 0)[token_starts]
     sizes = count, len(person_ids), len(venue_ids)
-    corpus = Corpus(sorted_words, word_starts, authors.astype(np.int32), author_starts, venues[:-1].astype(np.int32), *sizes)
+    corpus = Corpus(
+        sorted_words, word_starts, authors.astype(np.int32), author_starts, venues[:-1].astype(np.int32), *sizes
+    )
 
     in_title = np.arange(len(tokens)) < np.repeat(token_starts[:-1] + title_lengths, np.diff(token_starts))
     usable = in_title & (token_words >= 0)
     firsts = np.flatnonzero(usable[:-1] & usable[1:] & (papers[:-1] == papers[1:]))
     wording = Wording(written, word_of, uses, np.bincount(tokens[in_title], minlength=len(written)))
     pairs = np.column_stack((papers[firsts], tokens[firsts], tokens[firsts + 1]))
-    return Collection(corpus, paper_ids, revisions, years, person_ids, venue_ids, all_stems[kept].tolist(), wording, pairs)
+    return Collection(
+        corpus, paper_ids, revisions, years, person_ids, venue_ids, all_stems[kept].tolist(), wording, pairs
+    )
 
 
 def _words(text: str) -> list[str]:
@@ -110,5 +114,7 @@ def _spelling_ids(connection: sa.Connection, wanted: set[str]) -> dict[str, int]
     known = {row.written: row.id for row in rows_in(connection, sa.select(spellings), spellings.c.written, wanted)}
     fresh = sorted(wanted - known.keys())
     new = dict(zip(fresh, take_numbers(connection, "spellings", len(fresh)), strict=True))
-    insert_all(connection, spellings, ({"id": number, "written": word, "stem": term(word)} for word, number in new.items()))
+    insert_all(
+        connection, spellings, ({"id": number, "written": word, "stem": term(word)} for word, number in new.items())
+    )
     return known | new

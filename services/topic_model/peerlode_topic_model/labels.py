@@ -57,7 +57,11 @@ def label_topics(word_topic: Array, pairs: Array, pair_topics: Array, wording: W
         ranked = sorted(phrases, key=lambda key: -phrases[key].total() * np.sqrt(strength[list(key)].sum()))
         parts, used = list[str](), set[int]()
         for key in ranked[:4]:
-            if len(parts) < 2 and used.isdisjoint(key) and phrases[key].total() > max(1, phrases[ranked[0]].total() / 5):
+            if (
+                len(parts) < 2
+                and used.isdisjoint(key)
+                and phrases[key].total() > max(1, phrases[ranked[0]].total() / 5)
+            ):
                 parts.append(phrases[key].most_common(1)[0][0])
                 used.update(key)
         parts += [shown[word] for word in best if word not in used][: 3 - len(parts)]

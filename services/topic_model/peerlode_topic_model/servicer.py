@@ -68,7 +68,9 @@ class Topics(TopicModelServiceServicer):
             topics=model.leading(mixture, SHOWN),
             words=_words(described, mixture),
             venues=self._venues(described.venues.likeliest(mixture, SHOWN)),
-            years=[pb.YearTopics(year=year, papers=count, topics=model.leading(counts, 3)) for year, count, counts in years],
+            years=[
+                pb.YearTopics(year=year, papers=count, topics=model.leading(counts, 3)) for year, count, counts in years
+            ],
         )
 
     def DescribeVenue(self, request: pb.DescribeVenueRequest, _: ServicerContext) -> pb.DescribeVenueResponse:
@@ -126,7 +128,9 @@ class Topics(TopicModelServiceServicer):
         backlog = self.background.backlog(*self._stage() or ("updating topics", 0))
         with self._database.read() as connection:
             rows = store.current_models(connection).values()
-        models = [pb.Model(kind=m.kind, version=m.version, topics=m.topics, papers=m.papers, backend=m.backend) for m in rows]
+        models = [
+            pb.Model(kind=m.kind, version=m.version, topics=m.topics, papers=m.papers, backend=m.backend) for m in rows
+        ]
         return pb.GetStatusResponse(backlog=backlog, models=models)
 
     def _stage(self) -> tuple[str, float] | None:
@@ -141,7 +145,11 @@ class Topics(TopicModelServiceServicer):
         kind = _kind(requested)
         with self._loading, self._database.read() as connection:
             if not (current := store.current_models(connection).get(kind)):
-                advice = "Import papers first." if kind == store.DEFAULT_KIND else f"Train one: peerlode train --model {kind}"
+                advice = (
+                    "Import papers first."
+                    if kind == store.DEFAULT_KIND
+                    else f"Train one: peerlode train --model {kind}"
+                )
                 raise NotFoundError(f"There is no {kind} model yet. {advice}")
             if kind not in self._loaded or self._loaded[kind].model.version != current.version:
                 self._loaded[kind] = Descriptions(TopicModel.from_bytes(blob(connection, store.model_blob(kind))))
@@ -179,5 +187,8 @@ def _words(described: Descriptions, mixture: Array) -> list[pb.WordShare]:
 
 
 def _training(job: Any) -> pb.Training:
-    facts = {name: getattr(job, name) for name in ("kind", "seed", "max_sweeps", "sweeps", "perplexity", "backend", "version")}
+    facts = {
+        name: getattr(job, name)
+        for name in ("kind", "seed", "max_sweeps", "sweeps", "perplexity", "backend", "version")
+    }
     return pb.Training(job=trainings.message(job, "training topics"), topics=job.topics or job.chosen_topics, **facts)

@@ -1,4 +1,4 @@
-"""From one version of a model to the next: what is published, what is kept of the chain, and how topics keep their ids."""
+"""From one version to the next: what is published, what is kept of the chain, and how topics keep their ids."""
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -15,7 +15,13 @@ from peerlode_topic_model.sampling.state import State, random_assignments
 
 
 def publishable(
-    collection: Collection, spec: Spec, row_people: Array, state: State, version: int, position: int, labels: list[str] | None
+    collection: Collection,
+    spec: Spec,
+    row_people: Array,
+    state: State,
+    version: int,
+    position: int,
+    labels: list[str] | None,
 ) -> TopicModel:
     """`row_people` is the person behind each row of θ. Labels are made anew unless they are given."""
     corpus, topics = collection.corpus, spec.topics
@@ -23,10 +29,14 @@ def publishable(
     paper_topic = csr_array((np.ones(corpus.tokens, np.float32), cells), shape=(corpus.papers, topics))
     if spec.kind is Kind.LDA:  # it knows no authors, so each gets an equal share of the paper
         papers = owners(corpus.author_starts)
-        person_topic = _summed(paper_topic, papers, corpus.authors, corpus.author_count, 1 / np.diff(corpus.author_starts)[papers])
+        person_topic = _summed(
+            paper_topic, papers, corpus.authors, corpus.author_count, 1 / np.diff(corpus.author_starts)[papers]
+        )
     else:
         rows = np.flatnonzero(row_people >= 0)
-        person_topic = _summed(csr_array(state.counts.row_topic[:, :topics]), rows, row_people[rows], corpus.author_count)
+        person_topic = _summed(
+            csr_array(state.counts.row_topic[:, :topics]), rows, row_people[rows], corpus.author_count
+        )
     years, year_of = np.unique(collection.years, return_inverse=True)
     word_topic, shown = state.counts.word_topic[:, :topics], collection.wording.commonest(corpus.word_count)
     if labels is None:
@@ -53,7 +63,9 @@ def publishable(
 def aligned_ids(word_topic: Array, stems: list[str], earlier: TopicModel) -> Array:
     """A new id for each topic: that of the earlier topic that it resembles, by the best assignment over all."""
     topics, numbers = word_topic.shape[1], {stem: number for number, stem in enumerate(earlier.stems)}
-    shared = np.array([(new, numbers[stem]) for new, stem in enumerate(stems) if stem in numbers], np.int64).reshape(-1, 2)
+    shared = np.array([(new, numbers[stem]) for new, stem in enumerate(stems) if stem in numbers], np.int64).reshape(
+        -1, 2
+    )
     new = np.sqrt(word_topic[shared[:, 0]] / word_topic.sum(0).clip(1), dtype=np.float32)
     old = np.sqrt(earlier.words.rows(shared[:, 1], earlier.topics) / earlier.totals.clip(1), dtype=np.float32)
     likeness = np.zeros((topics, topics))  # the Bhattacharyya coefficient
@@ -72,7 +84,9 @@ def pack_chain(collection: Collection, corpus: Corpus, state: State) -> bytes:
     )
 
 
-def carry_over(packed: bytes, collection: Collection, corpus: Corpus, spec: Spec, seed: int) -> tuple[Array, Array, Array]:
+def carry_over(
+    packed: bytes, collection: Collection, corpus: Corpus, spec: Spec, seed: int
+) -> tuple[Array, Array, Array]:
     """Topics and slots from an earlier chain, and the papers that it does not cover, whose own are random."""
     topics, slots = random_assignments(corpus, spec.topics, seed)
     covered = np.zeros(corpus.papers, bool)

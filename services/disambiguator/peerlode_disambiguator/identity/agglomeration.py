@@ -54,7 +54,9 @@ def agglomerate(partition: Partition, evidence: Evidence, names: NameFacts, judg
         bar = np.maximum(best[groups.spelling[small]], best[groups.spelling[large]]) - MARGIN * (1 + round_number / 8)
         chosen = odds >= (CERTAIN if linking else bar.clip(JOIN, CERTAIN))
         joined = np.zeros(len(odds), bool)
-        joined[chosen] = list(map(partition.join, groups.roots[small[chosen]].tolist(), groups.roots[large[chosen]].tolist()))
+        joined[chosen] = list(
+            map(partition.join, groups.roots[small[chosen]].tolist(), groups.roots[large[chosen]].tolist())
+        )
         if linking:
             continue
         unsettled = best >= JOIN

@@ -37,7 +37,7 @@ class Channel(IntEnum):
 
 
 def channels(codes: Codes) -> Codes:
-    return codes >> 28
+    return codes >> np.uint32(28)
 
 
 def paper_codes(
@@ -49,7 +49,11 @@ def paper_codes(
     people = sorted({name_codes(name, commonness) for name in team}, key=lambda codes: codes[1] & 0xFFFFFF)
     codes = [code for pair in people[:MOST_COAUTHORS] for code in pair]
     codes += _venue_codes(venue)
-    for channel, hashes in (Channel.TITLE, title_hashes), (Channel.TEXT, text_hashes), (Channel.TEAM_AFFILIATION, places):
+    for channel, hashes in (
+        (Channel.TITLE, title_hashes),
+        (Channel.TEXT, text_hashes),
+        (Channel.TEAM_AFFILIATION, places),
+    ):
         codes += map((channel << 28).__or__, hashes)
     return np.array(sorted(set(codes)), np.uint32)
 
@@ -118,4 +122,7 @@ def _venue_codes(venue: str) -> list[int]:
 @lru_cache(maxsize=1 << 16)
 def _place_hashes(affiliation: str) -> frozenset[int]:
     """Words are cut short, so that "Univ. of Technol." is "University of Technology"."""
-    return frozenset(_hash(word[:4] if word.startswith(("univ", "inst", "tech", "dep")) else word[:7]) for word in terms(affiliation)[:60])
+    return frozenset(
+        _hash(word[:4] if word.startswith(("univ", "inst", "tech", "dep")) else word[:7])
+        for word in terms(affiliation)[:60]
+    )

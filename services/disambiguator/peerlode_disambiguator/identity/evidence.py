@@ -53,7 +53,7 @@ def _self_citations(mentions: Sequence[Mention]) -> dict[int, list[int]]:
     if not any(mention.paper.cites for mention in mentions):
         return {}
     authors = {(m.paper.id, m.name.first[:1], m.name.last): m.id for m in mentions}
-    found = defaultdict(set)
+    found: dict[int, set[int]] = defaultdict(set)
     for mention in mentions:
         for paper in mention.paper.cites:
             if (cited := authors.get((paper, mention.name.first[:1], mention.name.last))) is not None:

@@ -56,8 +56,14 @@ def find_clash(history: Sequence[Feedback], new: Feedback, left_behind: set[int]
         for group in to_rule(every).groups:
             for mention in group[1:]:
                 people.merge(group[0], mention)
-        parted = [(given.moved, stayed) for given, (_, stayed) in zip(every, _refined(every), strict=True) if given.kind in PARTING]
-        return all({people[m] for m in a}.isdisjoint(people[m] for m in b) for a, b in (*parted, (new.moved, left_behind)))
+        parted = [
+            (given.moved, stayed)
+            for given, (_, stayed) in zip(every, _refined(every), strict=True)
+            if given.kind in PARTING
+        ]
+        return all(
+            {people[m] for m in a}.isdisjoint(people[m] for m in b) for a, b in (*parted, (new.moved, left_behind))
+        )
 
     if holds(history):
         return None

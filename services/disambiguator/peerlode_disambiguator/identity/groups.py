@@ -17,6 +17,7 @@ from peerlode_disambiguator.identity.partition import Partition, Spellings
 
 RIVALS = 40  # a group meets this many of a spelling's largest groups, so that pairs grow linearly with mentions
 LINKING_CHANNELS = Channel.COAUTHOR, Channel.COAUTHOR_INITIAL, Channel.VENUE, Channel.AFFILIATION
+NAME_FEATURES = *Match, "identical", "initials only", "given", "family", "both", "pinyin", "length", "readings"
 
 
 class NameFacts:
@@ -25,7 +26,9 @@ class NameFacts:
     def __init__(self, partition: Partition, kin: Kin, commonness: Commonness) -> None:
         self._partition, self._commonness = partition, commonness
         numbers = {name: number for number, name in enumerate(partition.names)}
-        self.pairs = np.array([(a, numbers[other]) for name, a in numbers.items() for other in (name, *kin.get(name, ()))])
+        self.pairs = np.array(
+            [(a, numbers[other]) for name, a in numbers.items() for other in (name, *kin.get(name, ()))]
+        )
         firsts: list[set[str]] = [set() for _ in numbers]
         for a, b in self.pairs.tolist():
             firsts[a].add(partition.names[b].first)
@@ -33,7 +36,7 @@ class NameFacts:
         self.features = cache(self._features)
 
     def _features(self, a: Spellings, b: Spellings) -> tuple[float, ...]:
-        """Of the pair of spellings that says most."""
+        """NAME_FEATURES, of the pair of spellings that says most."""
         names, match = self._partition.names, self._partition.match
 
         def strength(pair: tuple[int, int]) -> tuple[bool, ...]:
@@ -95,8 +98,12 @@ class Groups:
         a, b = np.concatenate(found, axis=1)
         a, b = a[a != b], b[a != b]
         turned = (self.sizes[a] > self.sizes[b]) | ((self.sizes[a] == self.sizes[b]) & (a > b))
-        large, small = np.divmod(np.unique(np.where(turned, a, b) * len(self.roots) + np.where(turned, b, a)), len(self.roots))
-        allowed = np.fromiter(map(self._partition.may_join, self.roots[small].tolist(), self.roots[large].tolist()), bool)
+        large, small = np.divmod(
+            np.unique(np.where(turned, a, b) * len(self.roots) + np.where(turned, b, a)), len(self.roots)
+        )
+        allowed = np.fromiter(
+            map(self._partition.may_join, self.roots[small].tolist(), self.roots[large].tolist()), bool
+        )
         return small[allowed], large[allowed]
 
     def features(self, small: Array, large: Array) -> Array:
@@ -104,7 +111,9 @@ class Groups:
         shared = overlaps(self._counts, sizes, evidence.weights, evidence.channels, small, large)
         sets, which = np.unique(self._sets[small] * len(self._distinct_sets) + self._sets[large], return_inverse=True)
         pairs = zip(*np.divmod(sets, len(self._distinct_sets)), strict=True)
-        named = np.array([self._names.features(self._distinct_sets[a], self._distinct_sets[b]) for a, b in pairs], np.float32)
+        named = np.array(
+            [self._names.features(self._distinct_sets[a], self._distinct_sets[b]) for a, b in pairs], np.float32
+        )
         first, last, middle = self._years()
         dated = np.isfinite(first[small] + first[large])
         teams = np.bincount(self.group_of, np.log(evidence.team_sizes[self.members])) / sizes
@@ -161,4 +170,6 @@ class Groups:
         order = np.lexsort((-self.sizes[groups], keys))
         groups, keys = groups[order], keys[order]
         follows = keys[1:] == keys[:-1]
-        return np.concatenate(((groups[1:][follows], groups[:-1][follows]), (groups, groups[np.searchsorted(keys, keys)])), axis=1)
+        return np.concatenate(
+            ((groups[1:][follows], groups[:-1][follows]), (groups, groups[np.searchsorted(keys, keys)])), axis=1
+        )

@@ -53,7 +53,9 @@ def readings(name: Name) -> tuple[Reading, ...]:
 
 def match(a: Name, b: Name) -> Match | None:
     """None if one person could not print both."""
-    if (a.suffix and b.suffix and a.suffix != b.suffix) or (a.characters and b.characters and a.characters != b.characters):
+    if (a.suffix and b.suffix and a.suffix != b.suffix) or (
+        a.characters and b.characters and a.characters != b.characters
+    ):
         return None
     best = None
     for one in readings(a):
@@ -69,7 +71,7 @@ def match(a: Name, b: Name) -> Match | None:
 
 def keys(name: Name) -> set[str]:
     """What a name is filed under."""
-    found = set()
+    found: set[str] = set()
     for reading in readings(name):
         found.update(f"{reading.family} {start}" for start in _starts(reading))
         if reading.given and len(reading.given[0][0]) > 1 and not reading.rearranged:
@@ -79,7 +81,7 @@ def keys(name: Name) -> set[str]:
 
 def probes(name: Name) -> set[str]:
     """Where the names that may match it are filed."""
-    found = set()
+    found: set[str] = set()
     for reading in readings(name):
         found.update(f"{reading.family} {start}" for start in _starts(reading))
         if reading.given and len(first := reading.given[0][0]) == 1:

@@ -7,16 +7,46 @@ from typing import NamedTuple
 
 from anyascii import anyascii
 
-PARTICLES = frozenset("al bin ben d da das de del della den der di do dos du el ibn la le ten ter van von zu".split())
+PARTICLES = frozenset(
+    [
+        "al",
+        "bin",
+        "ben",
+        "d",
+        "da",
+        "das",
+        "de",
+        "del",
+        "della",
+        "den",
+        "der",
+        "di",
+        "do",
+        "dos",
+        "du",
+        "el",
+        "ibn",
+        "la",
+        "le",
+        "ten",
+        "ter",
+        "van",
+        "von",
+        "zu",
+    ]
+)
 SUFFIXES = frozenset(("jr", "sr", "ii", "iii", "iv"))
 _TITLES = frozenset(("dr", "prof", "professor", "mr", "mrs", "phd"))
-_PLACEHOLDER = re.compile(r"anon(ymous)?( authors?)?|unknown( author)?|et al|(and )?others|n a|no author( name available)?")
+_PLACEHOLDER = re.compile(
+    r"anon(ymous)?( authors?)?|unknown( author)?|et al|(and )?others|n a|no author( name available)?"
+)
 _ORGANISATION = re.compile(
     r"\b(academy|agency|alliance|association|cent(er|re)|collaboration|collaborators|commission|committee|consortium"
     r"|corporation|council|department|foundation|group|inc|initiative|institute|investigators|laboratory|ltd|ministry"
     r"|network|organi[sz]ation|programme|project|society|study|task force|team|university)\b"
 )
-_SYLLABLE = r"(?:[zcs]h|[bpmfdtnlgkhjqxrzcsyw])?(?:[iu]ang|iong|[aeio]ng|iao|[iu]an|uai|[aeiu]n|a[io]|ei|i[aeu]|ou|u[aeio]|[aeiouv])"
+_ONSET = "(?:[zcs]h|[bpmfdtnlgkhjqxrzcsyw])?"
+_SYLLABLE = _ONSET + "(?:[iu]ang|iong|[aeio]ng|iao|[iu]an|uai|[aeiu]n|a[io]|ei|i[aeu]|ou|u[aeio]|[aeiouv])"
 _PINYIN = re.compile(rf"(?:{_SYLLABLE}){{1,2}}")
 _ONE_SYLLABLE = re.compile(_SYLLABLE)
 _FAMILY_FIRST_SCRIPT = re.compile("[\u3400-\u9fff\uac00-\ud7a3]+")
@@ -67,7 +97,9 @@ def in_reading_order(printed: str) -> str:
     parts = [part.strip() for part in printed.split(",") if part.strip()]
     if len(parts) == 1 or _ORGANISATION.search(printed.lower()):
         return printed
-    tails = [part for part in parts[1:] if part.lower().replace(".", "") in SUFFIXES | _TITLES and not _are_initials(part)]
+    tails = [
+        part for part in parts[1:] if part.lower().replace(".", "") in SUFFIXES | _TITLES and not _are_initials(part)
+    ]
     parts = [part for part in parts if part not in tails]
     return " ".join(parts[1:] + parts[:1] + tails)
 
@@ -103,7 +135,9 @@ def parse(printed: str) -> Name | None:
         particles = "".join(words.pop()) + particles
     if len(family_word) > 1 and family_word[0] in PARTICLES:
         particles, family_word = particles + family_word[0], family_word[1:]
-    if len(words) == 2 and all(len(word) == 1 and len(word[0]) > 1 and _ONE_SYLLABLE.fullmatch(word[0]) for word in words):
+    if len(words) == 2 and all(
+        len(word) == 1 and len(word[0]) > 1 and _ONE_SYLLABLE.fullmatch(word[0]) for word in words
+    ):
         words = [words[0] + words[1]]  # Xiao Ming is one name, like Xiao-Ming
     spelt_out = "".join(_word(tokens[0].lower().translate(_UMLAUTS))) if words else ""
     return Name(tuple(words), particles, family_word, suffix, spelt_out * (spelt_out != "".join(_word(tokens[0]))))

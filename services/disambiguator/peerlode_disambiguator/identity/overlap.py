@@ -18,14 +18,28 @@ def overlaps(counts: csr_array, sizes: Array, weights: Array, channels: Array, s
     rarest   the largest of those weights             typical  the same, by how many large-group mentions have each
     lesser, greater   each group's whole weight, which tells an absence of overlap from an absence of data
     """
-    return _overlaps(  # type: ignore[no-any-return]
-        counts.indptr.astype(np.int64), counts.indices.astype(np.int32), counts.data, sizes, weights, channels, small, large
+    return _overlaps(
+        counts.indptr.astype(np.int64),
+        counts.indices.astype(np.int32),
+        counts.data,
+        sizes,
+        weights,
+        channels,
+        small,
+        large,
     )
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def _overlaps(
-    starts: Array, codes: Array, counts: Array, sizes: Array, weights: Array, channels: Array, small: Array, large: Array
+    starts: Array,
+    codes: Array,
+    counts: Array,
+    sizes: Array,
+    weights: Array,
+    channels: Array,
+    small: Array,
+    large: Array,
 ) -> Array:
     norms, masses = np.zeros((len(sizes), _CHANNELS)), np.zeros((len(sizes), _CHANNELS))
     needed = np.zeros(len(sizes), np.bool_)

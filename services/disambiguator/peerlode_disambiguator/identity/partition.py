@@ -98,6 +98,4 @@ class Partition:
         def has_other_name(own: Spellings, x: int, y: int) -> bool:
             return any(clash(x, other) and not clash(other, y) for other in own)
 
-        return all(
-            not clash(x, y) or has_other_name(a, x, y) or has_other_name(b, y, x) for x in a - b for y in b - a
-        )
+        return all(not clash(x, y) or has_other_name(a, x, y) or has_other_name(b, y, x) for x in a - b for y in b - a)

@@ -32,11 +32,11 @@ class CoauthorGraph:
         small = self._teams[np.flatnonzero(np.diff(self._teams.indptr) <= MOST_COAUTHORS)]
         self._links = csr_array(small.T @ small)
 
-    def chains(self, papers: list[int], name: Name) -> tuple[csr_array, Array]:
+    def chains(self, papers: list[int], names: set[Name]) -> tuple[csr_array, Array]:
         """The papers' other authors, and τ: the fewest co-authors on a chain that avoids the name, or 0."""
 
         def without_name(reached: csr_array) -> csr_array:
-            reached.data[reached.indices == self._numbers[name.key]] = False
+            reached.data[np.isin(reached.indices, [self._numbers[name.key] for name in names])] = False
             reached.eliminate_zeros()
             return reached
 
@@ -58,7 +58,7 @@ def field_of(
 ) -> Field:
     """`known_groups` is the user feedback: mentions with one number are known to be one person."""
     papers = [mention.paper.id for mention in mentions]
-    others, taus = graph.chains(papers, mentions[0].name)
+    others, taus = graph.chains(papers, {mention.name for mention in mentions})
     venues = np.array([plain(attributes[paper].venue) for paper in papers])
     cites = np.array([np.isin(papers, mention.paper.cites) for mention in mentions])
     holds = {
@@ -67,7 +67,9 @@ def field_of(
         "citation": cites | cites.T,
         "feedback": known_groups[:, None] == known_groups,
     }
-    total = sum(weights[relation] * held for relation, held in holds.items()) + (taus > 1) * weights["tau_coauthor"] ** taus
+    total = (
+        sum(weights[relation] * held for relation, held in holds.items()) + (taus > 1) * weights["tau_coauthor"] ** taus
+    )
     np.fill_diagonal(total, 0)
     firm = sum(weights[relation] * holds[relation] for relation in ("coauthor", "citation", "feedback"))
 

@@ -87,14 +87,18 @@ def _label(partition: Partition, mentions: Sequence[Mention], labeller: Labeller
 
 def _independent_parts(mentions: Sequence[Mention], rules: Sequence[Rule], kin: Kin) -> Iterator[list[Mention]]:
     """No person can span two parts, so memory is bounded by a part."""
-    numbers = {name: number for number, name in enumerate(dict.fromkeys(n for m in mentions for n in (m.name, *m.aliases)))}
+    numbers = {
+        name: number for number, name in enumerate(dict.fromkeys(n for m in mentions for n in (m.name, *m.aliases)))
+    }
     spelling = {mention.id: numbers[mention.name] for mention in mentions}
     links = [(numbers[name], numbers[other]) for name, others in kin.items() for other in others]
     links += [(numbers[mention.name], numbers[alias]) for mention in mentions for alias in mention.aliases]
     for group in (group for rule in rules for group in rule.groups):
         names = list({spelling[mention] for mention in group if mention in spelling})
         links += [(names[0], other) for other in names[1:]]
-    graph = coo_array((np.ones(len(links), bool), np.array(links, np.int64).reshape(-1, 2).T), shape=(len(numbers),) * 2)
+    graph = coo_array(
+        (np.ones(len(links), bool), np.array(links, np.int64).reshape(-1, 2).T), shape=(len(numbers),) * 2
+    )
     families = connected_components(graph, directed=False)[1][list(spelling.values())]
     sizes = np.bincount(families)
     parts = ((np.cumsum(sizes) - sizes) // MENTIONS_AT_ONCE)[families]

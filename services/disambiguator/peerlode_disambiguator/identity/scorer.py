@@ -33,7 +33,9 @@ class Scorer:
         return Commonness(self.name_parts)
 
     def log_odds(self, features: Array) -> Array:
-        return np.asarray(np.maximum(squash(features) @ self.hidden + self.hidden_bias, 0) @ self.output + self.output_bias)
+        return np.asarray(
+            np.maximum(squash(features) @ self.hidden + self.hidden_bias, 0) @ self.output + self.output_bias
+        )
 
     def save(self, path: Path) -> None:
         np.savez_compressed(path, features_version=FEATURES_VERSION, **vars(self))
@@ -42,5 +44,7 @@ class Scorer:
     def load(cls, path: Path | None = None) -> Self:
         with np.load(path or SHIPPED) as archive:
             if archive.get("features_version") != FEATURES_VERSION:
-                raise InvalidError(f"{path} is not a name model for this version. Rebuild it with scripts/train_names.py.")
+                raise InvalidError(
+                    f"{path} is not a name model for this version. Rebuild it with scripts/train_names.py."
+                )
             return cls(*(archive[field.name] for field in fields(cls)))

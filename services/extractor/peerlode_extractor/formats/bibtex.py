@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-import bibtexparser
 from bibtexparser import model
+from bibtexparser.entrypoint import parse_string
 from bibtexparser.middlewares.names import parse_single_name_into_parts, split_multiple_persons_names
 from pylatexenc.latex2text import LatexNodes2Text, MacroTextSpec, get_default_latex_context_db
 
@@ -36,7 +36,7 @@ def recognises(line: str) -> bool:
 def read(lines: Lines) -> Iterator[Entry | Fault]:
     strings: dict[str, str] = {}
     for first, text in _blocks(lines):
-        for block in bibtexparser.parse_string(text, parse_stack=[]).blocks:
+        for block in parse_string(text, parse_stack=[]).blocks:
             line = first + (block.start_line or 0)
             if isinstance(block, model.DuplicateFieldKeyBlock | model.DuplicateBlockKeyBlock):
                 block = block.ignore_error_block or block

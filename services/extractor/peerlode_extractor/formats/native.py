@@ -23,7 +23,12 @@ def read(lines: Lines) -> Iterator[Entry | Fault]:
             try:
                 yield Entry(number, orjson.loads(text.removesuffix(",")))
             except orjson.JSONDecodeError as error:
-                yield Fault(number, "the line is not UTF-8" if "surrogates" in error.msg and not error.pos else f"not JSON: {error.msg} at column {error.pos + 1}")
+                yield Fault(
+                    number,
+                    "the line is not UTF-8"
+                    if "surrogates" in error.msg and not error.pos
+                    else f"not JSON: {error.msg} at column {error.pos + 1}",
+                )
 
 
 def write(record: Record) -> bytes:

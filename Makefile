@@ -1,0 +1,57 @@
+PYTHON ?= python3
+FILES ?= examples/papers.jsonl
+QUERY ?= coral reef recovery
+PORT ?= 8000
+DATA ?= ../shared/data
+BIN := .venv/bin
+UV := .tools/bin/uv
+# The example's made-up people stay out of the folder that holds real ones.
+FOLDER := $(if $(filter examples/papers.jsonl,$(FILES)),--data peerlode-example)
+
+.PHONY: run test lint stubs lock bench bench-names bench-topics bench-topic-quality
+
+run: .venv/run.installed
+	$(BIN)/peerlode $(FOLDER) import $(FILES)
+	$(BIN)/peerlode $(FOLDER) experts --limit 3 "$(QUERY)"
+	$(BIN)/peerlode $(FOLDER) serve --port $(PORT)
+
+test: .venv/test.installed
+	$(BIN)/pytest
+
+lint: .venv/test.installed
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/buf lint protos
+	$(BIN)/python scripts/generate_stubs.py --check
+
+stubs: .venv/test.installed
+	$(BIN)/python scripts/generate_stubs.py
+
+bench: .venv/bench.installed
+	$(BIN)/python -m benchmarks.pipeline $(DATA)
+
+bench-names: .venv/bench.installed
+	$(BIN)/python -m benchmarks.names $(DATA)
+
+bench-topics: .venv/bench.installed
+	@$(BIN)/python -m benchmarks.topics $(DATA)
+
+bench-topic-quality: .venv/bench.installed .venv/test.installed
+	@$(BIN)/python -m benchmarks.topic_quality $(DATA)
+
+COMPILE := $(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
+lock: $(UV)
+	$(COMPILE) --extra gpu --group test --group lint -o requirements/test.txt
+	$(COMPILE) -c requirements/test.txt -o requirements/run.txt
+	$(COMPILE) -c requirements/test.txt --group bench -o requirements/bench.txt
+
+$(UV):
+	$(PYTHON) -m venv .tools
+	.tools/bin/pip install --quiet uv==0.14.0
+
+.venv/%.installed: requirements/%.txt pyproject.toml | $(UV)
+	test -d .venv || $(UV) venv --quiet --python .tools/bin/python .venv
+	$(UV) pip install --quiet --python $(BIN)/python -r $< -e .
+	touch $@

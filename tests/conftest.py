@@ -1,0 +1,71 @@
+import json
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+import pytest
+from hypothesis import settings
+
+from peerlode import embedded
+from peerlode_core.settings import Settings
+
+settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=100)
+settings.load_profile("quick")
+EXAMPLE = Path(__file__).parent.parent / "examples/papers.jsonl"
+
+
+class Server(httpx.Client):
+    def read(self, path, **query):
+        return self.get(path, params=query).raise_for_status().json()
+
+    def until(self, path, condition):
+        deadline = time.monotonic() + 300
+        while not condition(found := self.read(path)):
+            assert time.monotonic() < deadline, found
+            time.sleep(0.03)
+        return found
+
+    def finish(self, started):
+        assert started.status_code == 202, started.text
+        return self.until(started.headers["location"], lambda found: found["job"]["state"] not in ("queued", "running"))
+
+    def load(self, papers):
+        body = papers if isinstance(papers, bytes) else "\n".join(map(json.dumps, papers))
+        return self.finish(self.post("/v1/imports", content=body))
+
+    def settle(self):
+        return self.until("/v1/status", lambda status: not status["backlog"])
+
+
+@contextmanager
+def _serve(folder, **options):
+    with (
+        embedded.running(Settings(data=folder, **options), port=0) as url,
+        Server(base_url=url, trust_env=False, timeout=120) as server,
+    ):
+        yield server
+
+
+@pytest.fixture(scope="session")
+def example():
+    return EXAMPLE
+
+
+@pytest.fixture
+def serve():
+    return _serve
+
+
+@pytest.fixture
+def empty(tmp_path):
+    with _serve(tmp_path / "data") as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def loaded(tmp_path_factory):
+    """A server with the example corpus, for tests that change nothing."""
+    with _serve(tmp_path_factory.mktemp("loaded")) as server:
+        assert server.load(EXAMPLE.read_bytes())["job"]["state"] == "done"
+        yield server

@@ -1,0 +1,124 @@
+import itertools
+from collections import defaultdict
+
+import pytest
+import sqlalchemy as sa
+
+from peerlode_core import events, ids
+from peerlode_core.database import Database
+from peerlode_core.settings import Settings
+from peerlode_core.stubs.common.v1.common_pb2 import Page
+from peerlode_core.stubs.disambiguator.v1 import network_pb2
+from peerlode_core.stubs.disambiguator.v1.corrections_pb2 import CorrectRequest
+from peerlode_core.stubs.events.v1.internal_pb2 import ExtractedPaper, PapersExtracted
+from peerlode_disambiguator import tables
+from peerlode_disambiguator.consumer import Consumer
+from peerlode_disambiguator.servicer import Network
+from peerlode_extractor import store as extractor
+from peerlode_extractor.records import to_record
+
+
+class Disambiguator:
+    """The service on real databases, with its writer called in this process."""
+
+    def __init__(self, folder, **settings):
+        self.inbox, self.database = Database.at(folder / "in.sqlite"), Database.at(folder / "network.sqlite")
+        self.inbox.migrate(extractor.MIGRATIONS)
+        self.database.migrate(tables.MIGRATIONS)
+        log = events.OutboxLog(self.inbox, PapersExtracted)
+        self.writer = Consumer(Settings(**settings), self.database, log)
+        self.reader = Network(Settings(), folder, self.database, log)
+        self._imports, self._cursor = itertools.count(1), ""
+
+    def add(self, *papers, source="native"):
+        found = [ExtractedPaper(source=source, key=paper["id"], record=to_record(paper, print)) for paper in papers]
+        event = PapersExtracted(import_id=ids.IMPORT.format(next(self._imports)), papers=found, last=True, drained=True)
+        with self.inbox.write() as connection:
+            events.publish(connection, event)
+        while self.reader.background.backlog("").pending:
+            self.writer.step()
+
+    def correct(self, kind, person, **details):
+        return ids.CORRECTION.format(self.writer.correct(CorrectRequest(kind=kind, person=person, **details))[0])
+
+    def authorships(self):
+        parts = self.reader.ExportAuthorships(None, None)
+        return {
+            (p, at): who for part in parts for p, at, who in zip(part.papers, part.positions, part.people, strict=True)
+        }
+
+    def author(self, paper, position=0):
+        return self.authorships().get((paper, position))
+
+    def first_authors(self):
+        """The papers, grouped by who their first author is."""
+        groups = defaultdict(list)
+        for (paper, position), person in self.authorships().items():
+            groups[person] += [paper] * (position == 0)
+        return sorted(" ".join(sorted(group)) for group in groups.values() if group)
+
+    def person(self, reference):
+        return self.reader.GetPerson(network_pb2.GetPersonRequest(person=reference), None)
+
+    def news(self):
+        """The profile events since the last call."""
+        page = self.reader.ListChanges(network_pb2.ListChangesRequest(page=Page(limit=1000, cursor=self._cursor)), None)
+        self._cursor = page.next_cursor
+        return list(page.items)
+
+    def rerun(self):
+        with self.database.write() as connection:
+            connection.execute(sa.insert(tables.stale_names).from_select(["id"], sa.select(tables.names.c.id)))
+        self.writer.step()
+
+
+FIELDS = {
+    "r": (
+        "Coral reef bleaching and recovery",
+        "Reef Studies",
+        "Port Arlen Marine Institute",
+        ["Marisol Quenneville", "Ingrid Solvane"],
+    ),
+    "b": (
+        "Lithium battery cathode ageing",
+        "Storage Letters",
+        "Keld Valley Polytechnic",
+        ["Henrike Stavenow", "Yusra Belkadi"],
+    ),
+    "m": (
+        "Malaria vaccine uptake in clinics",
+        "Field Epidemiology",
+        "Brisa Health School",
+        ["Amara Lindqvane", "Joaquim Terrazo"],
+    ),
+}
+
+
+def _paper(key, name="Wei Wang", **author):
+    """The id's first letter picks a field, with its venue, place and co-authors."""
+    title, venue, place, team = FIELDS[key[0]]
+    authors = [{"name": name, "affiliation": place, **author}, *({"name": other} for other in team)]
+    return {"id": key, "title": f"{title}, part {key}", "year": 2020, "venue": venue, "authors": authors}
+
+
+@pytest.fixture(scope="session")
+def paper():
+    return _paper
+
+
+@pytest.fixture(scope="session")
+def make_network(tmp_path_factory):
+    return lambda **settings: Disambiguator(tmp_path_factory.mktemp("network"), **settings)
+
+
+@pytest.fixture
+def network(make_network):
+    return make_network()
+
+
+@pytest.fixture
+def namesakes(network):
+    """Two people called Wei Wang: one with r1 to r3, and one with b1 and b2."""
+    network.add(*map(_paper, ["r1", "r2", "r3", "b1", "b2"]))
+    network.news()
+    return network

@@ -1,0 +1,32 @@
+import re
+from pathlib import Path
+
+import grpc
+import typer
+
+from peerlode import main
+from peerlode_core.clients import Clients
+from peerlode_core.settings import Settings
+from peerlode_gateway.app import create_app
+
+DOCS = Path(__file__).parent.parent / "docs"
+
+
+def documented(page, pattern):
+    return set(re.findall(pattern, (DOCS / page).read_text(encoding="utf-8"), re.MULTILINE))
+
+
+def test_every_setting_has_a_flag_and_is_documented():
+    flags = {flag.replace("-", "_") for flag in main.SETTING_FLAGS}
+    assert documented("settings.md", r"^\| `(\w+)`") == flags == set(Settings.model_fields)
+
+
+def test_every_command_is_documented():
+    assert documented("commands.md", r"^\| `(\w+)") == set(typer.main.get_command(main.app).commands)
+
+
+def test_every_route_is_documented():
+    with grpc.insecure_channel("127.0.0.1:1") as unused:
+        paths = create_app(Clients(unused)).openapi()["paths"]
+    routes = {f"{method.upper()} {path}" for path, methods in paths.items() for method in methods}
+    assert documented("api.md", r"`((?:GET|POST) /[^` ]*)`") == routes
