@@ -26,7 +26,7 @@ from peerlode_topic_model.sampling.corpus import Corpus, owners
 from peerlode_topic_model.sampling.perplexity import perplexity
 
 PAPERS, TOPICS, SWEEPS = 3000, 50, 100
-GENSIM_PAPERS, GENSIM_PASSES = 15_000, 30
+GENSIM_PAPERS, GENSIM_PASSES = 10_000, 30
 GENSIM_SETTINGS = (
     {"alpha": "symmetric", "eta": "symmetric"},  # its defaults
     {"alpha": 0.25, "eta": 0.01, "iterations": 10},  # the samplers' priors
@@ -38,7 +38,12 @@ AUTHORS = 1_000_000
 
 def against_sequential(corpus: Corpus) -> dict[str, float]:
     """Each back end's worst perplexity over the five models, as a multiple of the sequential sampler's."""
-    ratios = {"numba": [], "torch": []} if find_spec("torch") else {"numba": []}
+    ratios = {"numba": []}
+    if find_spec("torch"):
+        import torch
+
+        torch.set_num_threads(1)  # the batches are small, and its threads spin against any other load
+        ratios["torch"] = []
     for kind in Kind:
         spec = Spec.of(kind, TOPICS)
         found = {backend: held_out_perplexity(corpus, spec, backend, SWEEPS) for backend in ("sequential", *ratios)}

@@ -5,6 +5,7 @@ python -m benchmarks.topics DATA
 
 import json
 import sys
+import warnings
 from collections.abc import Callable
 from itertools import pairwise, product
 from pathlib import Path
@@ -46,6 +47,7 @@ def measure(corpus: Corpus, documents: list[list[str]], topics: int, threads: in
 
 
 def main(data: Path) -> None:
+    warnings.filterwarnings("ignore", "The training result may differ")  # tomotopy, whenever it has two threads
     papers, ratios = read_papers(data), {}
     for text in "abstracts", "titles":
         corpus = corpus_of(papers, abstracts=text == "abstracts")
