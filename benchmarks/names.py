@@ -1,8 +1,9 @@
-"""Name disambiguation, cross-validated by name:  python -m benchmarks.names DATA [--only default|parts|hmrf]
+"""Name disambiguation, cross-validated by name:  python -m benchmarks.names DATA [--only PART]
 
 default  each set through `import` and `export authorships`, once a fold, with a scorer that has not seen the fold
 parts    the same, with the papers shuffled into ten imports (one fold of the ACL corpus, all of the others)
 hmrf     the paper's method on each labelled name, with k given and estimated, and without each relation in turn
+extremes time and memory for a very common name (2,000 people, 12,000 with co-authors) and for very large teams
 """
 
 import argparse
@@ -17,6 +18,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.command import output_of, serving
+from benchmarks.pipeline import timed_import
 from peerlode_disambiguator.identity import hmrf, relations
 from peerlode_disambiguator.identity.mentions import Mention, Paper
 from peerlode_disambiguator.identity.names import parse
@@ -86,7 +88,7 @@ def papers_method(data: Path, scratch: Path) -> None:
     }
     variants |= {f"without {name}": relations.WEIGHTS | {name: 0.0} for name in relations.WEIGHTS if name != "feedback"}
     variants["with feedback on a fifth"] = relations.WEIGHTS
-    for name, (corpus, label_files, _) in SETS.items():
+    for corpus, label_files, _ in SETS.values():
         papers, labels = json_lines(data / corpus), label_files[min(1, len(label_files) - 1)]
         numbers = {paper["id"]: number for number, paper in enumerate(papers)}
         graph = relations.CoauthorGraph(
@@ -123,16 +125,48 @@ def papers_method(data: Path, scratch: Path) -> None:
         print(json.dumps({"set": labels, **scores}), flush=True)
 
 
+def extremes(scratch: Path) -> None:
+    draw = random.Random(0)
+
+    def word() -> str:
+        return "".join(draw.choices("bdgklmnprstv", k=3)) + "".join(draw.choices("aeiourn", k=4))
+
+    labs = [(word(), [f"{word()} {word()}" for _ in range(5)], [word() for _ in range(12)]) for _ in range(2000)]
+
+    def by_a_namesake(number: int) -> dict:
+        place, team, words = draw.choice(labs)
+        authors = [{"name": "Wei Wang", "affiliation": place}, *draw.sample(team, 2)]
+        return {"id": number, "title": " ".join(draw.sample(words, 6)), "year": 2020, "authors": authors}
+
+    crowd = [{"name": f"{word()} {word()}", "affiliation": draw.choice(labs)[0]} for _ in range(3000)]
+    cases = {
+        "one name on 20,000 papers": map(by_a_namesake, range(20_000)),
+        "20 papers with 3,000 authors": ({"title": f"{word()} {word()}", "authors": crowd} for _ in range(20)),
+    }
+    for case, papers in cases.items():
+        (scratch / "extreme.jsonl").write_text("\n".join(map(json.dumps, papers)))
+        with tempfile.TemporaryDirectory() as name:
+            measured = timed_import(folder := Path(name, "data"), scratch / "extreme.jsonl")
+            people = json.loads(output_of(folder, "status", "--format", "json"))["people"]
+        print(json.dumps({"case": case, "people": people, **measured}), flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--only", choices=("default", "parts", "hmrf"))
+    parser.add_argument("--only", choices=("default", "parts", "hmrf", "extremes"))
     parser.add_argument("--scratch", type=Path, help="a folder that keeps the folds' scorers from run to run")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         data, scratch = arguments.data.resolve(), arguments.scratch or Path(temporary)
-        for part in [arguments.only] if arguments.only else ["default", "parts", "hmrf"]:
-            papers_method(data, scratch) if part == "hmrf" else cross_validate(data, scratch, part == "parts")
+        parts = {
+            "default": lambda: cross_validate(data, scratch, in_parts=False),
+            "parts": lambda: cross_validate(data, scratch, in_parts=True),
+            "hmrf": lambda: papers_method(data, scratch),
+            "extremes": lambda: extremes(scratch),
+        }
+        for part in [arguments.only] if arguments.only else parts:
+            parts[part]()
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 import socket
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -133,3 +133,7 @@ def services(settings: Settings) -> Iterator[Clients]:
             server.stop(grace=1).wait()
             for loop in loops:
                 loop.join()
+            for expiry in expiries:  # a delivered event may name someone who has been erased
+                with suppress(sa.exc.DatabaseError):
+                    if expiry.is_pending():
+                        expiry.step()

@@ -1,5 +1,6 @@
 """A service's heavy work runs in a low-priority child process, so that the serving process stays quick."""
 
+import gc
 import multiprocessing
 import os
 import pkgutil
@@ -89,6 +90,7 @@ def _serve(pipe: Connection, lease: Path) -> None:
     threading.Thread(target=_die_with_parent, daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(10)
+    gc.set_threshold(100_000)  # bulk work makes millions of rows and few cycles
     with FileLock(lease):
         class_name, arguments = pipe.recv()
         target = pkgutil.resolve_name(class_name)(*arguments)

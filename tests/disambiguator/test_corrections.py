@@ -119,6 +119,17 @@ def test_an_erased_person_is_not_brought_back_and_their_namesake_stays(namesakes
         namesakes.writer.undo(erasure)
 
 
+def test_erasing_one_of_two_namesakes_on_a_paper_spares_the_other(network, paper):
+    twins = paper("r1")
+    twins["authors"].append(twins["authors"][0])
+    network.add(twins)
+    other = network.author("r1", 3)
+    network.correct("erase", network.author("r1"))
+    network.add(twins)
+    assert (network.author("r1"), network.author("r1", 3)) == (None, other)
+    assert network.person(other).profile.name == "Wei Wang"
+
+
 KEYS = ["r1", "r2", "r3", "b1", "b2", "m1"]
 STEPS = st.tuples(
     st.sampled_from(["merge", "split", "claim", "disown", "undo"]), st.sampled_from(KEYS), st.sampled_from(KEYS)

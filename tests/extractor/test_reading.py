@@ -31,7 +31,7 @@ def read(content):
         lzma.compress(LINE),
         b"\xef\xbb\xbf" + LINE.replace(b"\n", b"\r\n"),
         b"\n  \n" + LINE + b"\n\n",
-        '{"ID": "a1", "Title": " Reef  recovery", "Year": "03/05/2020", "Authors": ["Zoe\u0308 Brandvold"], "venue": null}',
+        '{"ID": "a1", "Title": " Reef  recovery", "Year": "03/05/2020", "Authors": ["Zoe\u0308 Brandvold"]}',
         LINE.replace(b"2020", b"2020.0"),
     ],
 )
@@ -118,6 +118,15 @@ def test_a_broken_bibtex_entry_costs_no_neighbour():
     )
     assert [paper["id"] for paper in papers] == ["a", "c"]
     assert [line for line, _ in faults] == [3, 6]
+
+
+@pytest.mark.parametrize(
+    "fields", ["title={T}\n author={A Voss}", "year=2020\n title={T}", "title={T}, oops\n author={A}"]
+)
+def test_a_lost_comma_or_stray_text_is_reported_and_never_misread(fields):
+    papers, faults = read(f"@misc{{a, {fields}}}\n@misc{{b, title={{Safe}}}}")
+    assert [paper["id"] for paper in papers] == ["b"]
+    assert "broken BibTeX" in faults[0][1]
 
 
 def test_strings_that_double_themselves_meet_a_limit():

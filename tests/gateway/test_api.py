@@ -84,7 +84,7 @@ def test_corrections_reach_search_and_an_erasure_leaves_no_trace_on_disk(empty, 
     assert empty.post("/v1/corrections", json={"kind": "merge", "person": kept, "other": merged}).status_code == 201
     redirect = empty.get(f"/v1/people/{merged}")
     assert (redirect.status_code, redirect.headers["location"]) == (301, f"/v1/people/{kept}")
-    leader = empty.read("/v1/people", name="Marisol Quenneville")["items"][0]["id"]
+    leader = empty.read("/v1/people", name="quenneville")["items"][0]["id"]
     empty.post("/v1/corrections", json={"kind": "erase", "person": leader}).raise_for_status()
     empty.settle()
     for query in "coral", "translation":

@@ -69,8 +69,9 @@ def train(context: typer.Context, model: Model = "act1", form: FormatOption = Fo
     options = settings_of(context).model_dump(include={"topics", "seed", "max_sweeps"}, exclude_unset=True)
     with connect(context, writes=True) as api:
         started = api.post("/v1/trainings", {"kind": model, **options})
-        messages.print(f"Training as {started['job']['id']}. To stop it: peerlode cancel {started['job']['id']}")
-        ended = api.wait_for(f"/v1/trainings/{started['job']['id']}", _describe)
+        job = started["job"]["id"]
+        messages.print(f"Training as {job}. It outlives Ctrl-C; `peerlode cancel {job}` then ends it.")
+        ended = api.wait_for(f"/v1/trainings/{job}", _describe)
     if ended["job"]["state"] != "done":
         raise PeerlodeError(ended["job"]["error"] or "The training was cancelled.")
     columns = "kind", "version", "topics", "sweeps", "perplexity", "backend"

@@ -24,14 +24,18 @@ def remember(connection: sa.Connection, authorships: Sequence[tuple[str, Record,
     insert_all(connection, t.erasures, ({"hash": hashed} for hashed in sorted(hashes)))
 
 
-def blank_out(connection: sa.Connection, records: Sequence[tuple[str, Record]]) -> None:
-    """Empties the erased authors of incoming records. Someone whose id the network knows is somebody else."""
+def blank_out(connection: sa.Connection, records: Sequence[tuple[str, Record, Record]]) -> None:
+    """Empties the erased authors of incoming records, each given with its source and its stored version.
+
+    A namesake is safe if the stored version has them, or if the network knows their id.
+    """
     erased = set(connection.scalars(sa.select(t.erasures.c.hash)))
-    for source, record in records if erased else ():
-        team = _team(record)
-        for author in record.authors:
+    for source, record, stored in records if erased else ():
+        team, present = _team(record), {(position, author.name) for position, author in enumerate(stored.authors)}
+        for position, author in enumerate(record.authors):
             if not erased.isdisjoint(_of_ids(source, author)) or (
-                not erased.isdisjoint(_of_circumstances(record, author, team, by_name_alone=True))
+                (position, author.name) not in present
+                and not erased.isdisjoint(_of_circumstances(record, author, team, by_name_alone=True))
                 and not _is_known(connection, source, author)
             ):
                 author.Clear()
@@ -54,14 +58,15 @@ def _of_circumstances(record: Record, author: Author, team: list[str], by_name_a
     """A common name alone would also erase namesakes, so it counts only beside something else."""
     if not author.name:
         return
-    name, (affiliation, email) = parsed(author.name).key, contact.separate(author.affiliation)
-    others = [f"title {plain(record.title)}", *(f"with {other}" for other in team if other != name)]
-    others += [f"at {plain(affiliation)}"] * bool(affiliation) + [""] * (
-        by_name_alone and len(parsed(author.name).first) > 1
-    )
-    yield from (_hash(name, other) for other in others)
+    name, (affiliation, email) = parsed(author.name), contact.separate(author.affiliation)
+    yield _hash(name.first[:1], name.last, plain(record.title))
+    yield from (_hash(name.key, "with", other) for other in team if other != name.key)
+    if affiliation:
+        yield _hash(name.key, "at", plain(affiliation))
     if email := author.email.lower() or email:
-        yield _hash(parsed(author.name).last, email)
+        yield _hash(name.last, email)
+    if by_name_alone and len(name.first) > 1:
+        yield _hash(name.key)
 
 
 def _team(record: Record) -> list[str]:

@@ -1,7 +1,7 @@
 """Stores source records, derives papers and mentions from them, and notes what must be resolved again."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
 import sqlalchemy as sa
@@ -19,6 +19,13 @@ from peerlode_disambiguator.identity.names import parse
 from peerlode_disambiguator.store import parsed
 
 Derived = tuple[int, str, Record]  # a paper's id, and the source and the record that it comes from
+# Ways to tell that a mention in a newer version of a record is an old one, surest first.
+_SAME_AUTHOR: tuple[Callable[[Any, str], Hashable], ...] = (
+    lambda mention, _: mention["source_id"],
+    lambda mention, printed: (printed, mention["position"]),
+    lambda _, printed: printed,
+    lambda _, printed: (parsed(printed).first[:1], parsed(printed).last),
+)
 
 
 def frequencies(connection: sa.Connection) -> clues.Frequencies:
@@ -34,15 +41,16 @@ def ingest(
     connection: sa.Connection, job: int, papers: Sequence[ExtractedPaper], commonness: Commonness
 ) -> Counter[str]:
     """Counts the papers added, updated and unchanged. No two of them have one key."""
-    erasures.blank_out(connection, [(paper.source, paper.record) for paper in papers])
     query = sa.select(t.records).where(t.records.c.is_current)
     known = {(row.source, row.key): row for row in rows_in(connection, query, t.records.c.key, (p.key for p in papers))}
+    stored = {key: Record.FromString(row.payload) for key, row in known.items()}
+    erasures.blank_out(connection, [(p.source, p.record, stored.get((p.source, p.key), Record())) for p in papers])
     added = sum((paper.source, paper.key) not in known for paper in papers)
     numbers = take_numbers(connection, "papers", added)
     derived, rows, superseded = list[Derived](), [], []
     for paper in papers:
         old = known.get((paper.source, paper.key))
-        if old and Record.FromString(old.payload) == paper.record:
+        if old and stored[paper.source, paper.key] == paper.record:
             continue
         if old:
             superseded.append({"target": old.id, "is_current": False})
@@ -138,17 +146,13 @@ def _store_mentions(connection: sa.Connection, teams: dict[int, list[dict[str, A
     kept, dropped = [], []
     for paper, olds in before.items():
         waiting = teams[paper]
-        for key in (
-            lambda name_id, name, source_id: source_id,
-            lambda name_id, name, source_id: name_id,
-            lambda name_id, name, source_id: (parsed(name).first[:1], parsed(name).last),
-        ):
+        for key in _SAME_AUTHOR:
             candidates = defaultdict(list)
             for old in olds:
-                candidates[key(old.name_id, old.printed, old.source_id)].append(old)
+                candidates[key(old._mapping, old.printed)].append(old)
             unmatched = []
             for new in waiting:
-                if (wanted := key(new["name_id"], printed[new["name_id"]], new["source_id"])) and candidates[wanted]:
+                if (wanted := key(new, printed[new["name_id"]])) and candidates[wanted]:
                     kept.append({"target": candidates[wanted].pop(0).id, **new})
                 else:
                     unmatched.append(new)

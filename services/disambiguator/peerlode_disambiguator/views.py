@@ -35,14 +35,17 @@ def people(connection: sa.Connection, numbers: Iterable[int]) -> dict[int, Perso
 
 
 def people_named(connection: sa.Connection, name: Name) -> list[int]:
-    """Those with most papers first. A hidden name finds nobody."""
-    spellings = store.names_matching(connection, [name])
+    """Those with most papers first. One word is a family name. A hidden name finds nobody."""
+    family = sa.select(t.name_keys.c.name_id).where(t.name_keys.c.key.between(f"{name.last} ", f"{name.last}!"))
+    spellings = set(store.names_matching(connection, [name]) if name.given else connection.scalars(family))
     query = sa.select(t.mentions.c.person_id).distinct().where(t.mentions.c.person_id.is_not(None))
     holders = {row.person_id for row in rows_in(connection, query, t.mentions.c.name_id, spellings)}
     found = store.profiles(connection, holders | store.renamed_to(connection, spellings))
 
     def fits(profile: Profile) -> bool:
         shown = [store.parsed(printed) for printed in (profile.name, *profile.other_names)]
+        if not name.given:
+            return any(reading.family == name.last for other in shown for reading in matching.readings(other))
         spelt_out = [other for other in shown if len(other.first) > 1]  # John Smith, once "J. Smith", is not Jane
         return any(matching.match(name, other) is not None for other in spelt_out or shown)
 

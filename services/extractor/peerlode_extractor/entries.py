@@ -9,6 +9,10 @@ LONGEST_RECORD = 16_000_000  # characters
 Lines = Iterator[tuple[int, str]]
 
 
+class BadRecordError(Exception):
+    """Its message becomes a fault's cause."""
+
+
 @dataclass(slots=True)
 class Entry:
     """A record under the native format's field names, not yet checked."""

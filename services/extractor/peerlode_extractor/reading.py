@@ -12,9 +12,9 @@ from xopen import xopen
 from peerlode_core.errors import InvalidError, PeerlodeError, TooLargeError
 from peerlode_core.stubs.common.v1.common_pb2 import Record
 from peerlode_core.text import plain
-from peerlode_extractor.entries import LONGEST_RECORD, Entry, Fault, Lines
+from peerlode_extractor.entries import LONGEST_RECORD, BadRecordError, Entry, Fault, Lines
 from peerlode_extractor.formats import bibtex, native
-from peerlode_extractor.records import BadRecordError, to_record
+from peerlode_extractor.records import to_record
 
 MOST_EXPANSION = 200  # bibliographies compress 3 to 20 times
 _ANY_EXPANSION_UP_TO = 200_000_000

@@ -7,6 +7,7 @@ from typing import Any
 
 from peerlode_core import ids
 from peerlode_core.stubs.common.v1.common_pb2 import Record
+from peerlode_extractor.entries import BadRecordError
 
 LONGEST = {"title": 5_000, "abstract": 100_000, "affiliation": 10_000}
 LONGEST_OTHER = 1_000
@@ -14,14 +15,10 @@ MOST_AUTHORS = 20_000
 MOST_REFERENCES = 20_000
 
 _YEAR = re.compile(r"(?<![0-9])(?:1[0-9]|20)[0-9]{2}(?![0-9])")
-_CONTROLS = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u00ad\u200b\ufeff]")
+_CONTROLS = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u00ad\u200b\ufeff]")
 _UNDECODED = re.compile("[\ud800-\udfff]")
 
 Note = Callable[[str], None]
-
-
-class BadRecordError(Exception):
-    pass
 
 
 def to_record(fields: Any, note: Note) -> Record:

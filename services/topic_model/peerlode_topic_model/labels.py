@@ -23,20 +23,30 @@ class Wording:
     @cached_property
     def usual(self) -> list[str]:
         """Each spelling in its usual case. Titles capitalise any word, so there only inner capitals count."""
-        votes: dict[str, Counter[str]] = {}
-        for word, uses, in_titles in zip(self.written, self.uses.tolist(), self.title_uses.tolist(), strict=True):
-            tally = votes.setdefault(word.lower(), Counter())
-            tally[word] += uses - in_titles
-            tally[word.lower() if word.istitle() or (word.isupper() and len(word) > 5) else word] += in_titles / 100
-        return [votes[word.lower()].most_common(1)[0][0] for word in self.written]
+        count = len(self.written)
+        in_titles = (w.lower() if w.istitle() or (w.isupper() and len(w) > 5) else w for w in self.written)
+        forms, form_of = _numbered([*self.written, *in_titles])
+        votes = np.bincount(form_of, np.concatenate((self.uses - self.title_uses, self.title_uses / 100)))
+        _, caseless = _numbered([form.lower() for form in forms])
+        return [forms[form] for form in _winners(caseless, votes)[caseless[form_of[:count]]].tolist()]
 
-    def commonest(self, words: int) -> list[str]:
+    def commonest(self) -> list[str]:
         """Each word's commonest form."""
-        forms: list[Counter[str]] = [Counter() for _ in range(words)]
-        for form, word, uses in zip(self.usual, self.word_of.tolist(), self.uses.tolist(), strict=True):
-            if word >= 0:
-                forms[word][form] += uses
-        return [tally.most_common(1)[0][0] for tally in forms]
+        kept = np.flatnonzero(self.word_of >= 0)
+        _, form_of = _numbered([self.usual[spelling] for spelling in kept.tolist()])
+        votes = np.bincount(form_of, self.uses[kept])[form_of]
+        return [self.usual[spelling] for spelling in kept[_winners(self.word_of[kept], votes)].tolist()]
+
+
+def _numbered(texts: list[str]) -> tuple[list[str], Array]:
+    numbers = {text: number for number, text in enumerate(dict.fromkeys(texts))}
+    return list(numbers), np.array([numbers[text] for text in texts], np.int64)
+
+
+def _winners(groups: Array, votes: Array) -> Array:
+    """For each group, numbered from 0, the place of its member with most votes."""
+    order = np.lexsort((-votes, groups))
+    return np.asarray(order[np.unique(groups[order], return_index=True)[1]])
 
 
 def label_topics(word_topic: Array, pairs: Array, pair_topics: Array, wording: Wording, shown: list[str]) -> list[str]:

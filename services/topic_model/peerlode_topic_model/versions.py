@@ -38,7 +38,7 @@ def publishable(
             csr_array(state.counts.row_topic[:, :topics]), rows, row_people[rows], corpus.author_count
         )
     years, year_of = np.unique(collection.years, return_inverse=True)
-    word_topic, shown = state.counts.word_topic[:, :topics], collection.wording.commonest(corpus.word_count)
+    word_topic, shown = state.counts.word_topic[:, :topics], collection.wording.commonest()
     if labels is None:
         main = paper_topic.argmax(1)[collection.pairs[:, 0]]
         labels = label_topics(word_topic, collection.pairs[:, 1:], main, collection.wording, shown)

@@ -11,16 +11,19 @@ from bibtexparser.entrypoint import parse_string
 from bibtexparser.middlewares.names import parse_single_name_into_parts, split_multiple_persons_names
 from pylatexenc.latex2text import LatexNodes2Text, MacroTextSpec, get_default_latex_context_db
 
-from peerlode_extractor.entries import LONGEST_RECORD, Entry, Fault, Lines
+from peerlode_extractor.entries import LONGEST_RECORD, BadRecordError, Entry, Fault, Lines
 
 NAME = "BibTeX"
 SOURCE = "bibtex"
 IDS_ARE_LOCAL = True
 
 _VENUES = "journal", "journaltitle", "booktitle", "eventtitle", "school", "institution"
+_READ = "title", "author", "abstract", "year", "date", "doi", *_VENUES
+_RUNS_ON = re.compile(rf"""(?:[}}"]|^\w+\s)\s*\b(?:{"|".join(_READ)})\s*=""", re.IGNORECASE)
 _BLOCK = re.compile(r"\s*@\s*[A-Za-z]+\s*[{(]")
 _DELIMITER = re.compile(r'\\.|[{}"#]')
 _LONGEST_LATEX = 1_000_000
+_BROKEN = "broken BibTeX: a brace, a quote or a comma is missing"
 
 logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)  # what it logs is reported as faults
 logging.getLogger("pylatexenc").setLevel(logging.CRITICAL)
@@ -46,9 +49,9 @@ def read(lines: Lines) -> Iterator[Entry | Fault]:
                 elif isinstance(block, model.Entry):
                     yield Entry(line, _fields(block, strings))
                 elif isinstance(block, model.ParsingFailedBlock):
-                    yield Fault(line, "broken BibTeX: a brace, a quote or a comma is missing")
-            except OverflowError:
-                yield Fault(line, f"a field is longer than {_LONGEST_LATEX:,} characters")
+                    yield Fault(line, _BROKEN)
+            except BadRecordError as error:
+                yield Fault(line, str(error))
             except RecursionError:
                 yield Fault(line, "braces are nested too deeply")
 
@@ -71,6 +74,11 @@ def _is_comment(line: str) -> bool:
 
 def _fields(entry: model.Entry, strings: dict[str, str]) -> dict[str, Any]:
     raw = {field.key.lower(): field.value for field in reversed(entry.fields)}
+    # The parser takes stray text for part of the next field's name, and a field after a lost comma for part of a value.
+    if any(re.search(r"[^\w.:+/-]", key) and key.endswith(_READ) for key in raw):
+        raise BadRecordError("broken BibTeX: there is stray text between two fields")
+    if any(_RUNS_ON.search(value) for value in raw.values()):
+        raise BadRecordError(_BROKEN)
 
     def latex(*keys: str) -> str:
         return next(filter(None, (_expand(raw[key], strings) for key in keys if key in raw)), "")
@@ -99,7 +107,7 @@ def _expand(value: str, strings: dict[str, str]) -> str:
     pieces.append(value[start:].strip())
     texts = [piece[1:-1] if piece.startswith(("{", '"')) else strings.get(piece.lower(), piece) for piece in pieces]
     if sum(map(len, texts)) > _LONGEST_LATEX:
-        raise OverflowError
+        raise BadRecordError(f"a field is longer than {_LONGEST_LATEX:,} characters")
     return "".join(texts)
 
 
