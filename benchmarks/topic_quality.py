@@ -1,6 +1,8 @@
 """The samplers' held-out perplexity, their time to match gensim's author-topic model, and their memory at scale:
 
 python -m benchmarks.topic_quality DATA
+
+Times are the main thread's on the processor, so that other load on the machine favours neither side.
 """
 
 import json
@@ -68,7 +70,7 @@ class TracedModel(AuthorTopicModel):
             for author in team:
                 works.setdefault(author, []).append(paper)
         names = {word: str(word) for word in range(training.word_count)}
-        self.held_out, self.trace, self.steps, self.began = held_out, [], 0, time.perf_counter()
+        self.held_out, self.trace, self.steps, self.began = held_out, [], 0, time.thread_time()
         super().__init__(bags, TOPICS, names, works, teams, eval_every=0, random_state=0, **settings)
 
     def do_mstep(self, *arguments) -> None:
@@ -76,9 +78,9 @@ class TracedModel(AuthorTopicModel):
         self.steps += 1
         if self.steps % math.ceil(self.held_out.papers / self.chunksize):
             return
-        seconds = time.perf_counter() - self.began
+        seconds = time.thread_time() - self.began
         self.trace.append((self.held_out_perplexity(), seconds))
-        self.began = time.perf_counter() - seconds
+        self.began = time.thread_time() - seconds
 
     def held_out_perplexity(self) -> float:
         """As `perplexity.perplexity`: P(z|d) is the mean of the paper's rows of θ."""
@@ -94,13 +96,13 @@ def seconds_to_reach(goal: float, corpus: Corpus, kind: Kind) -> float | None:
     spec = Spec.of(kind, TOPICS)
     training, held_out = split(corpus, spec)
     start(training, spec, "numba", threads=1).run(1)
-    began = time.perf_counter()
+    began = time.thread_time()
     chain = start(training, spec, "numba", threads=1)
-    seconds = time.perf_counter() - began
+    seconds = time.thread_time() - began
     while chain.sweeps < MOST_SWEEPS:
-        began = time.perf_counter()
+        began = time.thread_time()
         chain.run(1)
-        seconds += time.perf_counter() - began
+        seconds += time.thread_time() - began
         if (reached := perplexity(held_out, chain.backend.state().counts, spec)) <= goal:
             print(f"  {kind}: {reached:.1f} after {seconds:.3f} s ({chain.sweeps} sweeps)")
             return seconds
