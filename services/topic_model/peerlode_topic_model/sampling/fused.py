@@ -37,7 +37,7 @@ class TritonBackend(DeviceChain):
             self._graph.replay()
             return
         self._launch()
-        if self._device.type == "cuda":  # the kernels are compiled now; capturing records them and runs nothing
+        if self._device.type == "cuda" and self._rounds:  # the kernels are compiled now; capturing runs nothing
             self._graph = torch.cuda.CUDAGraph()
             with torch.cuda.graph(self._graph):
                 self._launch()
