@@ -53,5 +53,5 @@ $(UV):
 
 .venv/%.installed: requirements/%.txt pyproject.toml | $(UV)
 	test -d .venv || $(UV) venv --quiet --python .tools/bin/python .venv
-	$(UV) pip install --quiet --python $(BIN)/python -r $< -e .
+	$(UV) pip install --quiet --compile-bytecode --python $(BIN)/python -r $< -e .
 	touch $@

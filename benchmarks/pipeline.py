@@ -37,7 +37,7 @@ def timed_import(folder: Path, corpus: Path) -> dict:
                 peak = max(peak, sum(process.memory_info().rss for process in (command, *command.children())))
             time.sleep(0.25)
             stage = (log.read_text().splitlines() or ["start"])[-1].rpartition(": ")[2]
-            stages[stage] += time.perf_counter() - last
+            stages["finish" if " added, " in stage else stage] += time.perf_counter() - last
             last = time.perf_counter()
     if command.returncode:
         raise subprocess.CalledProcessError(command.returncode, log.read_text())
