@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from peerlode_search.ranking import rank
+from peerlode_core.topics import Table, TopicModel
+from peerlode_search.ranking import rank, word_likelihoods
 
 
 def test_the_fields_leader_comes_first_with_the_papers_and_topics_that_earned_it(loaded):
@@ -42,6 +43,17 @@ def test_an_empty_network_says_so(empty):
 
 def test_a_query_is_text_and_not_the_indexs_syntax(loaded):
     assert loaded.read("/v1/experts", q='-coral:* AND ("')["items"] == loaded.read("/v1/experts", q="coral")["items"]
+
+
+def test_of_two_authors_of_one_paper_the_one_who_works_on_its_topic_comes_first():
+    def table(ids):  # the first id is all topic 0, and the second all topic 1
+        return Table(np.array(ids), np.arange(3), np.arange(2), np.full(2, 50.0))
+
+    others = dict.fromkeys(["people", "papers", "venues", "years"], table([7, 8]))
+    model = TopicModel(1, 1, 0.25, 0.01, ["a", "b"], ["coral", "anod"], [], table([0, 1]), **others, paper_years=None)
+    for word, leader in ("coral", 7), ("anod", 8):
+        paper = np.array([1]), np.ones(1), np.zeros(2, int), np.array([7, 8])
+        assert rank(*paper, model, word_likelihoods(model, [word]), np.zeros(0)).people[0] == leader
 
 
 def test_a_place_in_a_huge_team_counts_less_than_a_paper_of_ones_own():

@@ -76,11 +76,11 @@ class Search(SearchServiceServicer):
         if not len(authors):
             return pb.FindExpertsResponse(notice=f"No matching paper has an author{' in the pool' * bool(pool)}.")
         model = self.replica.current()
-        mixture = model.infer(known) if model else np.zeros(0)
-        ranked = ranking.rank(papers, scores, places, authors, model, mixture, np.array(list(pool)))
+        likelihoods = ranking.word_likelihoods(model, known)
+        ranked = ranking.rank(papers, scores, places, authors, model, likelihoods, np.array(list(pool)))
         shown, cursor = paging.slice_of(range(len(ranked.people)), request.page)
         return pb.FindExpertsResponse(
-            items=self._experts(ranked, shown, pool, model, mixture), next_cursor=cursor, notice=notice
+            items=self._experts(ranked, shown, pool, model, likelihoods), next_cursor=cursor, notice=notice
         )
 
     def GetStatus(self, request: pb.GetStatusRequest, _: ServicerContext) -> pb.GetStatusResponse:
@@ -103,13 +103,13 @@ class Search(SearchServiceServicer):
         shown: Sequence[int],
         pool: dict[int, str],
         model: TopicModel | None,
-        mixture: Array,
+        likelihoods: Array,
     ) -> list[pb.Expert]:
         people = ranked.people[list(shown)]
         evidence = [ranked.papers_of(person) for person in people.tolist()]
         best = {paper for papers in evidence for paper, _ in papers[:PAPERS_SHOWN]}
         found = self._network.Summarize(SummarizeRequest(people=people.tolist(), papers=best))
-        topics = model.people.rows(people, model.topics) * mixture if model else None
+        topics = model.people.rows(people, model.topics) * likelihoods.sum(0) if model else None
         experts = []
         for row, (place, person, papers) in enumerate(zip(shown, people.tolist(), evidence, strict=True)):
             if person in found.people:  # else merged or erased a moment ago
