@@ -2,7 +2,7 @@
 
 python -m benchmarks.topic_quality DATA
 
-Times are the main thread's on the processor, so that other load on the machine favours neither side.
+Times are by the clock, so run it on an idle machine. gensim's model has no parallel form.
 """
 
 import json
@@ -70,7 +70,7 @@ class TracedModel(AuthorTopicModel):
             for author in team:
                 works.setdefault(author, []).append(paper)
         names = {word: str(word) for word in range(training.word_count)}
-        self.held_out, self.trace, self.steps, self.began = held_out, [], 0, time.thread_time()
+        self.held_out, self.trace, self.steps, self.began = held_out, [], 0, time.perf_counter()
         super().__init__(bags, TOPICS, names, works, teams, eval_every=0, random_state=0, **settings)
 
     def do_mstep(self, *arguments) -> None:
@@ -78,9 +78,9 @@ class TracedModel(AuthorTopicModel):
         self.steps += 1
         if self.steps % math.ceil(self.held_out.papers / self.chunksize):
             return
-        seconds = time.thread_time() - self.began
+        seconds = time.perf_counter() - self.began
         self.trace.append((self.held_out_perplexity(), seconds))
-        self.began = time.thread_time() - seconds
+        self.began = time.perf_counter() - seconds
 
     def held_out_perplexity(self) -> float:
         """As `perplexity.perplexity`: P(z|d) is the mean of the paper's rows of θ."""
@@ -91,22 +91,22 @@ class TracedModel(AuthorTopicModel):
         return math.exp(-np.log(likelihoods).mean())
 
 
-def seconds_to_reach(goal: float, corpus: Corpus, kind: Kind) -> float | None:
-    """On one thread, from the random start, once the kernels are compiled."""
+def seconds_to_reach(goal: float, corpus: Corpus, kind: Kind, threads: int) -> float | None:
+    """From the random start, once the kernels are compiled."""
     spec = Spec.of(kind, TOPICS)
     training, held_out = split(corpus, spec)
-    start(training, spec, "numba", threads=1).run(1)
-    began = time.thread_time()
-    chain = start(training, spec, "numba", threads=1)
-    seconds = time.thread_time() - began
+    start(training, spec, "numba", threads).run(1)
+    began = time.perf_counter()
+    chain = start(training, spec, "numba", threads)
+    seconds = time.perf_counter() - began
     while chain.sweeps < MOST_SWEEPS:
-        began = time.thread_time()
+        began = time.perf_counter()
         chain.run(1)
-        seconds += time.thread_time() - began
+        seconds += time.perf_counter() - began
         if (reached := perplexity(held_out, chain.backend.state().counts, spec)) <= goal:
-            print(f"  {kind}: {reached:.1f} after {seconds:.3f} s ({chain.sweeps} sweeps)")
+            print(f"  {kind} on {threads}: {reached:.1f} after {seconds:.3f} s ({chain.sweeps} sweeps)")
             return seconds
-    print(f"  {kind}: still {reached:.1f} after {seconds:.1f} s ({chain.sweeps} sweeps)")
+    print(f"  {kind} on {threads}: still {reached:.1f} after {seconds:.1f} s ({chain.sweeps} sweeps)")
     return None
 
 
@@ -118,8 +118,9 @@ def against_gensim(corpus: Corpus) -> dict[str, float | None]:
         bests.append(min(trace))
         print("  gensim {}: {:.1f} after {:.1f} s of {:.1f}".format(settings, *bests[-1], trace[-1][1]), flush=True)
     goal, theirs = min(bests)
-    ours = {kind: seconds_to_reach(goal, corpus, kind) for kind in (Kind.AT, Kind.ACT1)}
-    return {f"gensim_time_over_{kind}": seconds and round(theirs / seconds, 1) for kind, seconds in ours.items()}
+    cases = (Kind.AT, 1), (Kind.AT, 2), (Kind.ACT1, 2)
+    ours = {f"{kind}_on_{threads}": seconds_to_reach(goal, corpus, kind, threads) for kind, threads in cases}
+    return {f"gensim_time_over_{case}": seconds and round(theirs / seconds, 1) for case, seconds in ours.items()}
 
 
 def peak_gigabytes(corpus: Corpus) -> float:

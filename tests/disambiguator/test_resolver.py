@@ -108,6 +108,11 @@ def test_the_hmrf_can_be_chosen_for_a_name_with_its_k(namesakes, paper):
     assert len(namesakes.writer.choose_method("wang, wei", "default", 0)) == 3
 
 
+def test_a_known_person_does_not_chain_the_hmrfs_clusters_together(network, paper):
+    network.add(*map(paper, ["r1", "r2", "b1", "b2"]), paper("r3", orcid=ORCID), paper("b3", orcid=ORCID))
+    assert len(network.writer.choose_method("Wei Wang", "hmrf", 2)) == 2
+
+
 def test_the_hmrf_can_be_chosen_for_every_name(make_network, paper):
     network = make_network(disambiguation="hmrf")
     network.add(*map(paper, ["r1", "r2", "r3", "b1", "b2"]), {"id": "x", "title": "No authors"})

@@ -102,22 +102,16 @@ def test_corrections_reach_search_and_an_erasure_leaves_no_trace_on_disk(empty, 
 
 
 def test_a_close_call_is_listed_with_its_evidence(empty):
-    names = ["Jun Li", "Michael Berg", "Anna Meyer", "David Cohen", "Kenji Sato", "Maria Rossi", "J. Novak", "Ali Khan"]
-    papers = [
-        {
-            "title": f"{subject} {n}",
-            "year": year,
-            "venue": f"{subject} {n}",
-            "authors": [name, f"Vera {subject[:5]}{n}"],
-        }
-        for n, name in enumerate(names)
-        for subject, year in (("Coral growth", 2005), ("Battery ageing", 2006))
-    ]
-    empty.load(papers)
+    common_to_rare = ["Jun Li", "Anna Meyer", "Kenji Sato", "Maria Rossi", "Pavel Novak", "Ingrid Berg", "Oriane Voss"]
+    empty.load(
+        {"title": f"{subject} growth", "year": 2005, "venue": subject, "authors": [name, f"Vera {subject}{n}"]}
+        for n, name in enumerate(common_to_rare)
+        for subject in ("Coral", "Dendrite")
+    )
     doubt = empty.read("/v1/doubts")["items"][0]
     assert 0.3 < doubt["probability"] < 0.8
-    assert doubt["papers"][0]["title"] != doubt["compared_with"][0]["title"]
-    assert doubt["shared_words"] == [doubt["papers"][0]["title"][-1]]
+    assert {doubt["papers"][0]["venue"], doubt["compared_with"][0]["venue"]} == {"Coral", "Dendrite"}
+    assert (doubt["shared_words"], doubt["shared_venues"]) == (["growth"], [])
 
 
 def test_queries_go_on_while_a_training_runs_and_it_can_be_cancelled(empty, example):

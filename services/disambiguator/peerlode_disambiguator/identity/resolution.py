@@ -80,6 +80,8 @@ def _label(partition: Partition, mentions: Sequence[Mention], labeller: Labeller
         namesakes[mention.name.key].append(place)
     for name, places in namesakes.items():
         if len(places) > 1 and (labels := labeller([mentions[place] for place in places], roots[places])) is not None:
+            for root in np.flatnonzero(np.bincount(roots[places]) > 1):  # else a known person would chain labels
+                labels[roots[places] == root] = np.bincount(labels[roots[places] == root]).argmax()
             for label in np.unique(labels):
                 partition.join_all(np.array(places)[labels == label].tolist())
             partition.mark(places, name)
