@@ -19,20 +19,29 @@ from peerlode_core.events import OutboxLog
 from peerlode_core.settings import Settings
 from peerlode_core.stubs.disambiguator.v1.corrections_pb2_grpc import add_CorrectionServiceServicer_to_server
 from peerlode_core.stubs.disambiguator.v1.network_pb2_grpc import add_NetworkServiceServicer_to_server
+from peerlode_core.stubs.disambiguator.v1.screening_pb2_grpc import add_ScreeningServiceServicer_to_server
 from peerlode_core.stubs.events.v1.internal_pb2 import ModelPublished, NetworkChanged, PapersExtracted
 from peerlode_core.stubs.extractor.v1.extractor_pb2_grpc import add_ExtractorServiceServicer_to_server
+from peerlode_core.stubs.extractor.v1.harvests_pb2_grpc import add_HarvestServiceServicer_to_server
+from peerlode_core.stubs.search.v1.reviews_pb2_grpc import add_ReviewServiceServicer_to_server
 from peerlode_core.stubs.search.v1.search_pb2_grpc import add_SearchServiceServicer_to_server
 from peerlode_core.stubs.topic_model.v1.topic_model_pb2_grpc import add_TopicModelServiceServicer_to_server
+from peerlode_core.stubs.wiki_mapper.v1.wiki_mapper_pb2_grpc import add_WikiMapperServiceServicer_to_server
 from peerlode_disambiguator import tables as network_store
 from peerlode_disambiguator.correction_servicer import Corrections
+from peerlode_disambiguator.screening.servicer import Screening
 from peerlode_disambiguator.servicer import Network
 from peerlode_extractor import store as extractor_store
+from peerlode_extractor.harvesting.servicer import Harvests
 from peerlode_extractor.servicer import Extractor
 from peerlode_gateway.app import create_app
 from peerlode_search import store as search_store
+from peerlode_search.reviewing.servicer import Reviews
 from peerlode_search.servicer import Search
 from peerlode_topic_model import store as topic_store
 from peerlode_topic_model.servicer import Topics
+from peerlode_wiki_mapper import store as wiki_store
+from peerlode_wiki_mapper.servicer import WikiMapper
 
 LOOPBACK = "127.0.0.1"
 
@@ -96,6 +105,7 @@ def services(settings: Settings) -> Iterator[Clients]:
         of_extractor = storage("extractor", extractor_store.MIGRATIONS)
         of_network = storage("disambiguator", network_store.MIGRATIONS)
         of_topics = storage("topic_model", topic_store.MIGRATIONS)
+        of_wiki = storage("wiki_mapper", wiki_store.MIGRATIONS)
         of_search = storage("search", search_store.MIGRATIONS)
         extracted = OutboxLog(of_extractor[1], PapersExtracted)
         changes, published = OutboxLog(of_network[1], NetworkChanged), OutboxLog(of_topics[1], ModelPublished)
@@ -103,7 +113,16 @@ def services(settings: Settings) -> Iterator[Clients]:
         server, port = rpc.listen(f"{LOOPBACK}:0")
         clients = Clients(stack.enter_context(rpc.connect(f"{LOOPBACK}:{port}")))
         extractor, network = Extractor(settings, *of_extractor, clients), Network(settings, *of_network, extracted)
-        topics, search = Topics(settings, *of_topics, changes, clients), Search(*of_search, changes, published, clients)
+        topics, search = (
+            Topics(settings, *of_topics, changes, clients),
+            Search(settings, *of_search, changes, published, clients),
+        )
+        wiki = WikiMapper(settings, *of_wiki, changes, clients)
+        harvests, reviews = Harvests(settings, *of_extractor, clients), Reviews(settings, *of_search, clients)
+        add_HarvestServiceServicer_to_server(harvests, server)
+        add_ScreeningServiceServicer_to_server(Screening(of_network[1]), server)
+        add_WikiMapperServiceServicer_to_server(wiki, server)
+        add_ReviewServiceServicer_to_server(reviews, server)
         add_ExtractorServiceServicer_to_server(extractor, server)
         add_NetworkServiceServicer_to_server(network, server)
         add_CorrectionServiceServicer_to_server(Corrections(of_network[1], network.worker), server)
@@ -112,13 +131,14 @@ def services(settings: Settings) -> Iterator[Clients]:
 
         expiries = (
             _Expiry(extracted, network.consumed),
-            _Expiry(changes, topics.consumed, search.consumed),
+            _Expiry(changes, topics.consumed, wiki.consumed, search.consumed),
             _Expiry(published, search.replica.seen),
         )
         extractor.background.followers = [network.background]
-        network.background.followers = [topics.background, search.background]
+        network.background.followers = [topics.background, search.background, *wiki.loops]
         topics.background.followers = [search.fetcher]
         loops = [extractor.background, network.background, topics.background, search.background, search.fetcher]
+        loops += [*harvests.loops, *wiki.loops, *reviews.loops]
         loops += [Background("expiry", expiry.is_pending, expiry) for expiry in expiries]
         server.start()
         for loop in loops:
@@ -128,7 +148,8 @@ def services(settings: Settings) -> Iterator[Clients]:
         finally:  # workers are killed: whatever they were doing, the next start does again
             for loop in loops:
                 loop.stop()
-            for worker in extractor.worker, network.worker, topics.worker, search.worker:
+            workers = [extractor.worker, network.worker, topics.worker, search.worker]
+            for worker in *workers, *harvests.workers, *wiki.workers, *reviews.workers:
                 worker.close()
             server.stop(grace=1).wait()
             for loop in loops:

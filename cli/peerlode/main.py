@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from peerlode.commands import corrections, experts, files, network, serve, topics
+from peerlode.commands import corrections, experts, files, harvests, network, reviews, serve, topics, wiki
 from peerlode.output import messages
 from peerlode_core.errors import PeerlodeError
 
@@ -21,6 +21,13 @@ SETTING_FLAGS = (
     "seed",
     "sampler",
     "threads",
+    "encoder",
+    "result-hours",
+    "contact",
+    "wikipedia-url",
+    "openalex-url",
+    "openalex-key",
+    "crossref-url",
 )
 
 app = typer.Typer(
@@ -31,7 +38,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for module in files, experts, network, corrections, topics, serve:
+for module in files, harvests, experts, reviews, network, corrections, topics, wiki, serve:
     app.add_typer(module.app)
 
 

@@ -21,6 +21,9 @@ VENUE = IdKind("pl-v")
 CORRECTION = IdKind("pl-c")
 IMPORT = IdKind("pl-i")
 TRAINING = IdKind("pl-t")
+HARVEST = IdKind("pl-h")
+WIKI_JOB = IdKind("pl-g")
+EXCLUSION = IdKind("pl-x")
 
 
 def orcid(text: str) -> str | None:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field, FilePath
+from pydantic import Field, FilePath, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 MOST_TOPICS = 2000
@@ -24,3 +24,10 @@ class Settings(BaseSettings):
     seed: int = Field(0, ge=0, lt=2**63)
     sampler: Literal["auto", "numba", "torch", "triton"] = "auto"
     threads: int | None = Field(None, ge=1, le=1024)
+    encoder: str = "Xenova/all-MiniLM-L6-v2"
+    result_hours: float = Field(72, gt=0, le=24 * 365)
+    contact: str | None = None
+    wikipedia_url: str = "https://en.wikipedia.org"
+    openalex_url: str = "https://api.openalex.org"
+    openalex_key: SecretStr | None = None
+    crossref_url: str = "https://api.crossref.org"

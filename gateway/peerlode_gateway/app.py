@@ -9,7 +9,18 @@ from peerlode_core.clients import Clients
 from peerlode_gateway.guard import Guard
 from peerlode_gateway.metrics import Metrics
 from peerlode_gateway.problems import answer_with_problems
-from peerlode_gateway.routes import corrections, experts, health, imports, network, topics, trainings
+from peerlode_gateway.routes import (
+    corrections,
+    experts,
+    harvests,
+    health,
+    imports,
+    network,
+    reviews,
+    topics,
+    trainings,
+    wiki,
+)
 
 
 def create_app(clients: Clients) -> FastAPI:
@@ -22,7 +33,7 @@ def create_app(clients: Clients) -> FastAPI:
     )
     app.state.clients, app.state.metrics = clients, CollectorRegistry()
     # Ids may hold slashes, so the routes that end in one come last.
-    for module in experts, imports, corrections, topics, trainings, network:
+    for module in experts, reviews, imports, harvests, corrections, topics, trainings, wiki, network:
         app.include_router(module.router, prefix="/v1")
     app.include_router(health.router)
     answer_with_problems(app)

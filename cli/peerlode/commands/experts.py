@@ -22,6 +22,7 @@ def experts(
         Path | None, typer.Option(help="A file of papers: each one's title and abstract is a query.")
     ] = None,
     pool: Annotated[Path | None, typer.Option(help="Only these people: an id, source id or ORCID a line.")] = None,
+    model: str = "",
     limit: LimitOption = 10,
     form: FormatOption = Format.TABLE,
 ) -> None:
@@ -33,7 +34,7 @@ def experts(
     people, answers = _read_pool(pool) if pool else [], []
     with connect(context) as api, output.progress_bar() as bar:
         for name, wording in bar.track(asked, description="searching"):
-            answer = api.collect("/v1/experts/search", limit, {"q": wording, "pool": people})
+            answer = api.collect("/v1/experts/search", limit, {"q": wording, "pool": people, "model": model})
             if answer["notice"] and not (queries and answer["items"]):
                 messages.print(f"{name}: {answer['notice']}" if queries else answer["notice"])
             answers.append({"query": name, **answer})

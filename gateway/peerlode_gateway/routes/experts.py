@@ -39,6 +39,7 @@ class Experts(Page[Expert]):
 
 class ExpertQuery(Body):
     q: str
+    model: str = ""
     pool: list[str] = Field(default_factory=list)
 
 
@@ -48,12 +49,15 @@ def find_experts(
     page: Paging,
     q: Annotated[str, Query(examples=["coral reef recovery"])],
     pool: Annotated[list[str], Query(default_factory=list)],
+    model: str = "",
 ) -> Experts:
     """Who knows about this, with the papers and topics that earned each rank."""
-    return Experts.model_validate(services.search.FindExperts(FindExpertsRequest(query=q, pool=pool, page=page)))
+    return Experts.model_validate(
+        services.search.FindExperts(FindExpertsRequest(query=q, pool=pool, page=page, model=model))
+    )
 
 
 @router.post("/experts/search")
 def search_experts(services: Services, page: Paging, query: ExpertQuery) -> Experts:
     """The same, for a text or a pool too long for a URL."""
-    return find_experts(services, page, query.q, query.pool)
+    return find_experts(services, page, query.q, query.pool, query.model)

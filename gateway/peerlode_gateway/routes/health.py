@@ -7,6 +7,7 @@ from peerlode_core.stubs.disambiguator.v1 import network_pb2
 from peerlode_core.stubs.extractor.v1 import extractor_pb2
 from peerlode_core.stubs.search.v1 import search_pb2
 from peerlode_core.stubs.topic_model.v1 import topic_model_pb2
+from peerlode_core.stubs.wiki_mapper.v1 import wiki_mapper_pb2
 from peerlode_gateway.shapes import OptionalText, Services, Shape
 
 router = APIRouter(tags=["health"])
@@ -45,8 +46,9 @@ def get_status(services: Services) -> Status:
     extractor = services.extractor.GetStatus(extractor_pb2.GetStatusRequest())
     network = services.network.GetStatus(network_pb2.GetStatusRequest())
     topics = services.topics.GetStatus(topic_model_pb2.GetStatusRequest())
+    wiki = services.wiki.GetStatus(wiki_mapper_pb2.GetStatusRequest())
     search = services.search.GetStatus(search_pb2.GetStatusRequest())
-    backlog = [service.backlog for service in (extractor, network, topics, search) if service.backlog.pending]
+    backlog = [service.backlog for service in (extractor, network, topics, wiki, search) if service.backlog.pending]
     sizes = {"papers": network.papers, "people": network.people, "venues": network.venues}
     return Status.model_validate({**sizes, "models": topics.models, "backlog": backlog})
 

@@ -22,6 +22,7 @@ from peerlode_core.stubs.extractor.v1 import extractor_pb2 as pb
 from peerlode_core.stubs.extractor.v1.extractor_pb2_grpc import ExtractorServiceServicer
 from peerlode_core.stubs.search.v1 import search_pb2
 from peerlode_core.stubs.topic_model.v1 import topic_model_pb2
+from peerlode_core.stubs.wiki_mapper.v1 import wiki_mapper_pb2
 from peerlode_core.worker import Worker
 from peerlode_extractor.store import imports, problems_of
 
@@ -112,6 +113,7 @@ class Extractor(ExtractorServiceServicer):
     def _downstream(self, position: int) -> Backlog | None:
         search = self._clients.search.GetStatus(search_pb2.GetStatusRequest())
         if min(search.network_position, search.model_position) >= position:
-            return None
+            wiki = self._clients.wiki.GetStatus(wiki_mapper_pb2.GetStatusRequest())
+            return None if wiki.network_position >= position else wiki.backlog
         topics = self._clients.topics.GetStatus(topic_model_pb2.GetStatusRequest()).backlog
         return topics if search.network_position >= position and topics.pending else search.backlog

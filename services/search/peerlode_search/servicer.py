@@ -13,11 +13,13 @@ from peerlode_core.clients import Clients
 from peerlode_core.database import Database
 from peerlode_core.errors import InvalidError, TooLargeError
 from peerlode_core.events import EventLog
+from peerlode_core.settings import Settings
 from peerlode_core.storage import counter
 from peerlode_core.stubs.disambiguator.v1.network_pb2 import IdentifyPeopleRequest, SummarizeRequest
 from peerlode_core.stubs.events.v1.internal_pb2 import ModelPublished, NetworkChanged
 from peerlode_core.stubs.search.v1 import search_pb2 as pb
 from peerlode_core.stubs.search.v1.search_pb2_grpc import SearchServiceServicer
+from peerlode_core.stubs.wiki_mapper.v1.wiki_mapper_pb2 import ScorePeopleRequest
 from peerlode_core.text import query_terms, term, words
 from peerlode_core.topics import TopicModel
 from peerlode_core.worker import Worker
@@ -33,6 +35,7 @@ LARGEST_POOL = 100_000
 class Search(SearchServiceServicer):
     def __init__(
         self,
+        settings: Settings,
         folder: Path,
         database: Database,
         changes: EventLog[NetworkChanged],
@@ -43,7 +46,7 @@ class Search(SearchServiceServicer):
         self._index, self._refreshed_at = PaperIndex(folder / "index"), -1
         self.replica = ModelReplica(database, published, clients)
         self.worker = Worker(folder / "lease", "peerlode_search.consumer:Consumer", folder / "index", database, changes)
-        self._changes = changes
+        self._changes, self._wiki = changes, clients.wiki
         self.background = Background("search", lambda: self.consumed() < changes.last(), self.worker)
         self.fetcher = Background("search", self.replica.is_behind, self.replica)
 
@@ -65,6 +68,20 @@ class Search(SearchServiceServicer):
         notice = (
             f"No paper has the word{'s' * (len(unknown) > 1)} {', '.join(map(repr, unknown[:10]))}." if unknown else ""
         )
+        if request.model == "efs":
+            start, limit = paging.place_of(request.page), paging.limit_of(request.page)
+            scored = self._wiki.ScorePeople(ScorePeopleRequest(text=request.query, pool=pool, limit=start + limit + 1))
+            shown, cursor = paging.slice_of(list(zip(scored.people, scored.scores, strict=True)), request.page)
+            found = self._network.Summarize(SummarizeRequest(people=dict(shown))).people
+            items = [
+                pb.Expert(
+                    person=found[p],
+                    source_id=pool.get(p) or next((s.value for s in found[p].source_ids), ""),
+                    score=score,
+                )
+                for p, score in shown
+            ]
+            return pb.FindExpertsResponse(items=items, next_cursor=cursor)
         if not (known := [word for word in wanted if frequencies[word]]):
             return pb.FindExpertsResponse(
                 notice=notice or "The query has only words that are too common to search for."

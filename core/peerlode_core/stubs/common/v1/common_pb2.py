@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1fpeerlode/common/v1/common.proto\x12\x12peerlode.common.v1\"\xa0\x01\n\x06Record\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x10\n\x08\x61\x62stract\x18\x03 \x01(\t\x12\x0c\n\x04year\x18\x04 \x01(\x05\x12\r\n\x05venue\x18\x05 \x01(\t\x12\x0b\n\x03\x64oi\x18\x06 \x01(\t\x12+\n\x07\x61uthors\x18\x07 \x03(\x0b\x32\x1a.peerlode.common.v1.Author\x12\x12\n\nreferences\x18\x08 \x03(\t\"U\n\x06\x41uthor\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x61\x66\x66iliation\x18\x02 \x01(\t\x12\r\n\x05orcid\x18\x03 \x01(\t\x12\r\n\x05\x65mail\x18\x04 \x01(\t\x12\n\n\x02id\x18\x05 \x01(\t\")\n\x08SourceId\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t\"\x94\x01\n\rPersonSummary\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x13\n\x0b\x61\x66\x66iliation\x18\x03 \x01(\t\x12\r\n\x05orcid\x18\x04 \x01(\t\x12\x30\n\nsource_ids\x18\x05 \x03(\x0b\x32\x1c.peerlode.common.v1.SourceId\x12\x13\n\x0bpaper_count\x18\x06 \x01(\x05\"Y\n\x0cPaperSummary\x12\n\n\x02id\x18\x01 \x01(\t\x12\x11\n\tsource_id\x18\x02 \x01(\t\x12\r\n\x05title\x18\x03 \x01(\t\x12\x0c\n\x04year\x18\x04 \x01(\x05\x12\r\n\x05venue\x18\x05 \x01(\t\"6\n\x05Venue\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x13\n\x0bpaper_count\x18\x03 \x01(\x05\"9\n\nTopicShare\x12\r\n\x05topic\x18\x01 \x01(\x05\x12\r\n\x05label\x18\x02 \x01(\t\x12\r\n\x05share\x18\x03 \x01(\x01\"%\n\x04Page\x12\r\n\x05limit\x18\x01 \x01(\x05\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\"d\n\x03Job\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05state\x18\x02 \x01(\t\x12\r\n\x05stage\x18\x03 \x01(\t\x12\x10\n\x08progress\x18\x04 \x01(\x01\x12\r\n\x05\x65rror\x18\x05 \x01(\t\x12\x12\n\ncreated_at\x18\x06 \x01(\t\"J\n\x07\x42\x61\x63klog\x12\x0f\n\x07pending\x18\x01 \x01(\x08\x12\r\n\x05stage\x18\x02 \x01(\t\x12\x10\n\x08progress\x18\x03 \x01(\x01\x12\r\n\x05\x65rror\x18\x04 \x01(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1fpeerlode/common/v1/common.proto\x12\x12peerlode.common.v1\"\x8b\x02\n\x06Record\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x10\n\x08\x61\x62stract\x18\x03 \x01(\t\x12\x0c\n\x04year\x18\x04 \x01(\x05\x12\r\n\x05venue\x18\x05 \x01(\t\x12\x0b\n\x03\x64oi\x18\x06 \x01(\t\x12+\n\x07\x61uthors\x18\x07 \x03(\x0b\x32\x1a.peerlode.common.v1.Author\x12\x12\n\nreferences\x18\x08 \x03(\t\x12/\n\tother_ids\x18\t \x03(\x0b\x32\x1c.peerlode.common.v1.SourceId\x12\x38\n\x12outside_references\x18\n \x03(\x0b\x32\x1c.peerlode.common.v1.SourceId\"U\n\x06\x41uthor\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x61\x66\x66iliation\x18\x02 \x01(\t\x12\r\n\x05orcid\x18\x03 \x01(\t\x12\r\n\x05\x65mail\x18\x04 \x01(\t\x12\n\n\x02id\x18\x05 \x01(\t\")\n\x08SourceId\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t\"\x94\x01\n\rPersonSummary\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x13\n\x0b\x61\x66\x66iliation\x18\x03 \x01(\t\x12\r\n\x05orcid\x18\x04 \x01(\t\x12\x30\n\nsource_ids\x18\x05 \x03(\x0b\x32\x1c.peerlode.common.v1.SourceId\x12\x13\n\x0bpaper_count\x18\x06 \x01(\x05\"Y\n\x0cPaperSummary\x12\n\n\x02id\x18\x01 \x01(\t\x12\x11\n\tsource_id\x18\x02 \x01(\t\x12\r\n\x05title\x18\x03 \x01(\t\x12\x0c\n\x04year\x18\x04 \x01(\x05\x12\r\n\x05venue\x18\x05 \x01(\t\"6\n\x05Venue\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x13\n\x0bpaper_count\x18\x03 \x01(\x05\"9\n\nTopicShare\x12\r\n\x05topic\x18\x01 \x01(\x05\x12\r\n\x05label\x18\x02 \x01(\t\x12\r\n\x05share\x18\x03 \x01(\x01\"%\n\x04Page\x12\r\n\x05limit\x18\x01 \x01(\x05\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\"d\n\x03Job\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05state\x18\x02 \x01(\t\x12\r\n\x05stage\x18\x03 \x01(\t\x12\x10\n\x08progress\x18\x04 \x01(\x01\x12\r\n\x05\x65rror\x18\x05 \x01(\t\x12\x12\n\ncreated_at\x18\x06 \x01(\t\"J\n\x07\x42\x61\x63klog\x12\x0f\n\x07pending\x18\x01 \x01(\x08\x12\r\n\x05stage\x18\x02 \x01(\t\x12\x10\n\x08progress\x18\x03 \x01(\x01\x12\r\n\x05\x65rror\x18\x04 \x01(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,23 +32,23 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'peerlode_core.stubs.common.
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_RECORD']._serialized_start=56
-  _globals['_RECORD']._serialized_end=216
-  _globals['_AUTHOR']._serialized_start=218
-  _globals['_AUTHOR']._serialized_end=303
-  _globals['_SOURCEID']._serialized_start=305
-  _globals['_SOURCEID']._serialized_end=346
-  _globals['_PERSONSUMMARY']._serialized_start=349
-  _globals['_PERSONSUMMARY']._serialized_end=497
-  _globals['_PAPERSUMMARY']._serialized_start=499
-  _globals['_PAPERSUMMARY']._serialized_end=588
-  _globals['_VENUE']._serialized_start=590
-  _globals['_VENUE']._serialized_end=644
-  _globals['_TOPICSHARE']._serialized_start=646
-  _globals['_TOPICSHARE']._serialized_end=703
-  _globals['_PAGE']._serialized_start=705
-  _globals['_PAGE']._serialized_end=742
-  _globals['_JOB']._serialized_start=744
-  _globals['_JOB']._serialized_end=844
-  _globals['_BACKLOG']._serialized_start=846
-  _globals['_BACKLOG']._serialized_end=920
+  _globals['_RECORD']._serialized_end=323
+  _globals['_AUTHOR']._serialized_start=325
+  _globals['_AUTHOR']._serialized_end=410
+  _globals['_SOURCEID']._serialized_start=412
+  _globals['_SOURCEID']._serialized_end=453
+  _globals['_PERSONSUMMARY']._serialized_start=456
+  _globals['_PERSONSUMMARY']._serialized_end=604
+  _globals['_PAPERSUMMARY']._serialized_start=606
+  _globals['_PAPERSUMMARY']._serialized_end=695
+  _globals['_VENUE']._serialized_start=697
+  _globals['_VENUE']._serialized_end=751
+  _globals['_TOPICSHARE']._serialized_start=753
+  _globals['_TOPICSHARE']._serialized_end=810
+  _globals['_PAGE']._serialized_start=812
+  _globals['_PAGE']._serialized_end=849
+  _globals['_JOB']._serialized_start=851
+  _globals['_JOB']._serialized_end=951
+  _globals['_BACKLOG']._serialized_start=953
+  _globals['_BACKLOG']._serialized_end=1027
 # @@protoc_insertion_point(module_scope)

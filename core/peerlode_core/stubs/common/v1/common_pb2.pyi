@@ -32,6 +32,8 @@ class Record(_message.Message):
     DOI_FIELD_NUMBER: _builtins.int
     AUTHORS_FIELD_NUMBER: _builtins.int
     REFERENCES_FIELD_NUMBER: _builtins.int
+    OTHER_IDS_FIELD_NUMBER: _builtins.int
+    OUTSIDE_REFERENCES_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The source's own id, if it has one."""
     title: _builtins.str
@@ -45,6 +47,14 @@ class Record(_message.Message):
     def references(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Ids in the record's own namespace."""
 
+    @_builtins.property
+    def other_ids(self) -> _containers.RepeatedCompositeFieldContainer[Global___SourceId]:
+        """What other sources call this paper, such as "pubmed", "arxiv" and "dblp". The DOI is not among them."""
+
+    @_builtins.property
+    def outside_references(self) -> _containers.RepeatedCompositeFieldContainer[Global___SourceId]:
+        """Cited papers that are named in another namespace, such as "doi" or "pubmed"."""
+
     def __init__(
         self,
         *,
@@ -56,10 +66,12 @@ class Record(_message.Message):
         doi: _builtins.str = ...,
         authors: _abc.Iterable[Global___Author] | None = ...,
         references: _abc.Iterable[_builtins.str] | None = ...,
+        other_ids: _abc.Iterable[Global___SourceId] | None = ...,
+        outside_references: _abc.Iterable[Global___SourceId] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["abstract", b"abstract", "authors", b"authors", "doi", b"doi", "id", b"id", "references", b"references", "title", b"title", "venue", b"venue", "year", b"year"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["abstract", b"abstract", "authors", b"authors", "doi", b"doi", "id", b"id", "other_ids", b"other_ids", "outside_references", b"outside_references", "references", b"references", "title", b"title", "venue", b"venue", "year", b"year"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

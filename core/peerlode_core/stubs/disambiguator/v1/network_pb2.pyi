@@ -638,11 +638,13 @@ class GetImportOutcomeResponse(_message.Message):
     UNCHANGED_FIELD_NUMBER: _builtins.int
     NETWORK_POSITION_FIELD_NUMBER: _builtins.int
     BACKLOG_FIELD_NUMBER: _builtins.int
+    UNDONE_FIELD_NUMBER: _builtins.int
     added: _builtins.int
     updated: _builtins.int
     unchanged: _builtins.int
     network_position: _builtins.int
     """Set once all of the import's authors are identified: the network change that completes it."""
+    undone: _builtins.bool
     @_builtins.property
     def backlog(self) -> _common_pb2.Backlog: ...
     def __init__(
@@ -653,10 +655,11 @@ class GetImportOutcomeResponse(_message.Message):
         unchanged: _builtins.int = ...,
         network_position: _builtins.int | None = ...,
         backlog: _common_pb2.Backlog | None = ...,
+        undone: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_network_position", b"_network_position", "backlog", b"backlog", "network_position", b"network_position"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_network_position", b"_network_position", "added", b"added", "backlog", b"backlog", "network_position", b"network_position", "unchanged", b"unchanged", "updated", b"updated"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_network_position", b"_network_position", "added", b"added", "backlog", b"backlog", "network_position", b"network_position", "unchanged", b"unchanged", "undone", b"undone", "updated", b"updated"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__network_position: _TypeAlias = _typing.Literal["network_position"]  # noqa: Y015
     _WhichOneofArgType__network_position: _TypeAlias = _typing.Literal["_network_position", b"_network_position"]  # noqa: Y015

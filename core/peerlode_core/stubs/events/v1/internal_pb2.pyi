@@ -27,6 +27,7 @@ class PapersExtracted(_message.Message):
     PAPERS_FIELD_NUMBER: _builtins.int
     LAST_FIELD_NUMBER: _builtins.int
     DRAINED_FIELD_NUMBER: _builtins.int
+    PEOPLE_FIELD_NUMBER: _builtins.int
     import_id: _builtins.str
     last: _builtins.bool
     """The import's last batch."""
@@ -34,6 +35,8 @@ class PapersExtracted(_message.Message):
     """Nothing else was waiting to be read, so now is the time for work that is best done once."""
     @_builtins.property
     def papers(self) -> _containers.RepeatedCompositeFieldContainer[Global___ExtractedPaper]: ...
+    @_builtins.property
+    def people(self) -> _containers.RepeatedCompositeFieldContainer[Global___ExtractedPerson]: ...
     def __init__(
         self,
         *,
@@ -41,14 +44,52 @@ class PapersExtracted(_message.Message):
         papers: _abc.Iterable[Global___ExtractedPaper] | None = ...,
         last: _builtins.bool = ...,
         drained: _builtins.bool = ...,
+        people: _abc.Iterable[Global___ExtractedPerson] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["drained", b"drained", "import_id", b"import_id", "last", b"last", "papers", b"papers"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["drained", b"drained", "import_id", b"import_id", "last", b"last", "papers", b"papers", "people", b"people"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___PapersExtracted: _TypeAlias = PapersExtracted  # noqa: Y015
+
+@_typing.final
+class ExtractedPerson(_message.Message):
+    """What a source says of a person, apart from any paper."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SOURCE_FIELD_NUMBER: _builtins.int
+    IDS_FIELD_NUMBER: _builtins.int
+    HOMEPAGES_FIELD_NUMBER: _builtins.int
+    AFFILIATION_FIELD_NUMBER: _builtins.int
+    ORCID_FIELD_NUMBER: _builtins.int
+    source: _builtins.str
+    affiliation: _builtins.str
+    orcid: _builtins.str
+    @_builtins.property
+    def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Every author id that the source uses for this one person."""
+
+    @_builtins.property
+    def homepages(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        source: _builtins.str = ...,
+        ids: _abc.Iterable[_builtins.str] | None = ...,
+        homepages: _abc.Iterable[_builtins.str] | None = ...,
+        affiliation: _builtins.str = ...,
+        orcid: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["affiliation", b"affiliation", "homepages", b"homepages", "ids", b"ids", "orcid", b"orcid", "source", b"source"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExtractedPerson: _TypeAlias = ExtractedPerson  # noqa: Y015
 
 @_typing.final
 class ExtractedPaper(_message.Message):
@@ -111,13 +152,21 @@ class NetworkPaper(_message.Message):
     YEAR_FIELD_NUMBER: _builtins.int
     VENUE_FIELD_NUMBER: _builtins.int
     AUTHORS_FIELD_NUMBER: _builtins.int
+    REFERENCES_FIELD_NUMBER: _builtins.int
+    REMOVED_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     title: _builtins.str
     abstract: _builtins.str
     year: _builtins.int
     venue: _builtins.int
+    removed: _builtins.bool
+    """The paper is no more, and only its id is set: it was merged into another, or its import was undone."""
     @_builtins.property
     def authors(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    @_builtins.property
+    def references(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The cited papers that the network has. A paper is sent again when one that it cites arrives."""
+
     def __init__(
         self,
         *,
@@ -127,10 +176,12 @@ class NetworkPaper(_message.Message):
         year: _builtins.int = ...,
         venue: _builtins.int = ...,
         authors: _abc.Iterable[_builtins.int] | None = ...,
+        references: _abc.Iterable[_builtins.int] | None = ...,
+        removed: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["abstract", b"abstract", "authors", b"authors", "id", b"id", "title", b"title", "venue", b"venue", "year", b"year"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["abstract", b"abstract", "authors", b"authors", "id", b"id", "references", b"references", "removed", b"removed", "title", b"title", "venue", b"venue", "year", b"year"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

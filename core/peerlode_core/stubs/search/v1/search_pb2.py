@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from peerlode_core.stubs.common.v1 import common_pb2 as peerlode_dot_common_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1fpeerlode/search/v1/search.proto\x12\x12peerlode.search.v1\x1a\x1fpeerlode/common/v1/common.proto\"Y\n\x12\x46indExpertsRequest\x12\r\n\x05query\x18\x01 \x01(\t\x12\x0c\n\x04pool\x18\x02 \x03(\t\x12&\n\x04page\x18\x03 \x01(\x0b\x32\x18.peerlode.common.v1.Page\"\xd9\x01\n\x06\x45xpert\x12\x31\n\x06person\x18\x01 \x01(\x0b\x32!.peerlode.common.v1.PersonSummary\x12\x11\n\tsource_id\x18\x02 \x01(\t\x12\r\n\x05score\x18\x03 \x01(\x01\x12\x17\n\x0fmatching_papers\x18\x04 \x01(\x05\x12\x31\n\x06papers\x18\x05 \x03(\x0b\x32!.peerlode.search.v1.PaperEvidence\x12.\n\x06topics\x18\x06 \x03(\x0b\x32\x1e.peerlode.common.v1.TopicShare\"O\n\rPaperEvidence\x12/\n\x05paper\x18\x01 \x01(\x0b\x32 .peerlode.common.v1.PaperSummary\x12\r\n\x05share\x18\x02 \x01(\x01\"e\n\x13\x46indExpertsResponse\x12)\n\x05items\x18\x01 \x03(\x0b\x32\x1a.peerlode.search.v1.Expert\x12\x13\n\x0bnext_cursor\x18\x02 \x01(\t\x12\x0e\n\x06notice\x18\x03 \x01(\t\"\x12\n\x10GetStatusRequest\"s\n\x11GetStatusResponse\x12,\n\x07\x62\x61\x63klog\x18\x01 \x01(\x0b\x32\x1b.peerlode.common.v1.Backlog\x12\x18\n\x10network_position\x18\x02 \x01(\x03\x12\x16\n\x0emodel_position\x18\x03 \x01(\x03\x32\xc9\x01\n\rSearchService\x12^\n\x0b\x46indExperts\x12&.peerlode.search.v1.FindExpertsRequest\x1a\'.peerlode.search.v1.FindExpertsResponse\x12X\n\tGetStatus\x12$.peerlode.search.v1.GetStatusRequest\x1a%.peerlode.search.v1.GetStatusResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1fpeerlode/search/v1/search.proto\x12\x12peerlode.search.v1\x1a\x1fpeerlode/common/v1/common.proto\"h\n\x12\x46indExpertsRequest\x12\r\n\x05query\x18\x01 \x01(\t\x12\x0c\n\x04pool\x18\x02 \x03(\t\x12&\n\x04page\x18\x03 \x01(\x0b\x32\x18.peerlode.common.v1.Page\x12\r\n\x05model\x18\x04 \x01(\t\"\xd9\x01\n\x06\x45xpert\x12\x31\n\x06person\x18\x01 \x01(\x0b\x32!.peerlode.common.v1.PersonSummary\x12\x11\n\tsource_id\x18\x02 \x01(\t\x12\r\n\x05score\x18\x03 \x01(\x01\x12\x17\n\x0fmatching_papers\x18\x04 \x01(\x05\x12\x31\n\x06papers\x18\x05 \x03(\x0b\x32!.peerlode.search.v1.PaperEvidence\x12.\n\x06topics\x18\x06 \x03(\x0b\x32\x1e.peerlode.common.v1.TopicShare\"O\n\rPaperEvidence\x12/\n\x05paper\x18\x01 \x01(\x0b\x32 .peerlode.common.v1.PaperSummary\x12\r\n\x05share\x18\x02 \x01(\x01\"e\n\x13\x46indExpertsResponse\x12)\n\x05items\x18\x01 \x03(\x0b\x32\x1a.peerlode.search.v1.Expert\x12\x13\n\x0bnext_cursor\x18\x02 \x01(\t\x12\x0e\n\x06notice\x18\x03 \x01(\t\"\x12\n\x10GetStatusRequest\"s\n\x11GetStatusResponse\x12,\n\x07\x62\x61\x63klog\x18\x01 \x01(\x0b\x32\x1b.peerlode.common.v1.Backlog\x12\x18\n\x10network_position\x18\x02 \x01(\x03\x12\x16\n\x0emodel_position\x18\x03 \x01(\x03\x32\xc9\x01\n\rSearchService\x12^\n\x0b\x46indExperts\x12&.peerlode.search.v1.FindExpertsRequest\x1a\'.peerlode.search.v1.FindExpertsResponse\x12X\n\tGetStatus\x12$.peerlode.search.v1.GetStatusRequest\x1a%.peerlode.search.v1.GetStatusResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,17 +33,17 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'peerlode_core.stubs.search.
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_FINDEXPERTSREQUEST']._serialized_start=88
-  _globals['_FINDEXPERTSREQUEST']._serialized_end=177
-  _globals['_EXPERT']._serialized_start=180
-  _globals['_EXPERT']._serialized_end=397
-  _globals['_PAPEREVIDENCE']._serialized_start=399
-  _globals['_PAPEREVIDENCE']._serialized_end=478
-  _globals['_FINDEXPERTSRESPONSE']._serialized_start=480
-  _globals['_FINDEXPERTSRESPONSE']._serialized_end=581
-  _globals['_GETSTATUSREQUEST']._serialized_start=583
-  _globals['_GETSTATUSREQUEST']._serialized_end=601
-  _globals['_GETSTATUSRESPONSE']._serialized_start=603
-  _globals['_GETSTATUSRESPONSE']._serialized_end=718
-  _globals['_SEARCHSERVICE']._serialized_start=721
-  _globals['_SEARCHSERVICE']._serialized_end=922
+  _globals['_FINDEXPERTSREQUEST']._serialized_end=192
+  _globals['_EXPERT']._serialized_start=195
+  _globals['_EXPERT']._serialized_end=412
+  _globals['_PAPEREVIDENCE']._serialized_start=414
+  _globals['_PAPEREVIDENCE']._serialized_end=493
+  _globals['_FINDEXPERTSRESPONSE']._serialized_start=495
+  _globals['_FINDEXPERTSRESPONSE']._serialized_end=596
+  _globals['_GETSTATUSREQUEST']._serialized_start=598
+  _globals['_GETSTATUSREQUEST']._serialized_end=616
+  _globals['_GETSTATUSRESPONSE']._serialized_start=618
+  _globals['_GETSTATUSRESPONSE']._serialized_end=733
+  _globals['_SEARCHSERVICE']._serialized_start=736
+  _globals['_SEARCHSERVICE']._serialized_end=937
 # @@protoc_insertion_point(module_scope)

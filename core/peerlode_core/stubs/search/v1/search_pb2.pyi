@@ -26,8 +26,10 @@ class FindExpertsRequest(_message.Message):
     QUERY_FIELD_NUMBER: _builtins.int
     POOL_FIELD_NUMBER: _builtins.int
     PAGE_FIELD_NUMBER: _builtins.int
+    MODEL_FIELD_NUMBER: _builtins.int
     query: _builtins.str
     """A few words, or a whole title and abstract."""
+    model: _builtins.str
     @_builtins.property
     def pool(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Only these people: peerlode ids, source ids or ORCIDs."""
@@ -40,10 +42,11 @@ class FindExpertsRequest(_message.Message):
         query: _builtins.str = ...,
         pool: _abc.Iterable[_builtins.str] | None = ...,
         page: _common_pb2.Page | None = ...,
+        model: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["page", b"page"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["page", b"page", "pool", b"pool", "query", b"query"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["model", b"model", "page", b"page", "pool", b"pool", "query", b"query"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1,0 +1,5 @@
+"""harvests."""
+
+import typer
+
+app = typer.Typer()

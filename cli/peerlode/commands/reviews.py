@@ -1,0 +1,5 @@
+"""reviews."""
+
+import typer
+
+app = typer.Typer()

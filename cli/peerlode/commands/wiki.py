@@ -1,0 +1,5 @@
+"""wiki."""
+
+import typer
+
+app = typer.Typer()

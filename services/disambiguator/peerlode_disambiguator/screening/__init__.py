@@ -1,0 +1,1 @@
+"""Finds the people that a call for reviewers names, and what ties them."""

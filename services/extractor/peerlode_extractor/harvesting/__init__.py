@@ -1,0 +1,1 @@
+"""Fetches papers from OpenAlex and Crossref."""

@@ -1,0 +1,114 @@
+"""The network's shape as arrays: who wrote what, where and when, and what cites what. A paper is a row."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from peerlode_core import arrays
+from peerlode_core.arrays import Array
+from peerlode_core.stubs.events.v1.internal_pb2 import NetworkPaper
+
+
+class Lists(NamedTuple):
+    """Many lists of numbers, end to end."""
+
+    starts: Array
+    values: Array
+
+    @classmethod
+    def of(cls, lengths: Array, values: Array) -> Self:
+        return cls(np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)]), values)
+
+    @classmethod
+    def grouped(cls, keys: Array, values: Array, count: int) -> Self:
+        return cls.of(np.bincount(keys, minlength=count), values[np.argsort(keys, kind="stable")])
+
+    @property
+    def lengths(self) -> Array:
+        return np.diff(self.starts)
+
+    @property
+    def owners(self) -> Array:
+        """The list that each value is in."""
+        return np.repeat(np.arange(len(self.starts) - 1, dtype=np.int32), self.lengths)
+
+    def at(self, row: int) -> Array:
+        return self.values[self.starts[row] : self.starts[row + 1]]
+
+    def take(self, rows: Array) -> Self:
+        lengths = self.starts[rows + 1] - self.starts[rows]
+        entries = np.repeat(self.starts[rows] - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
+        return self.of(lengths, self.values[entries])
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    ids: Array  # sorted
+    years: Array  # 0 if unknown
+    venues: Array  # 0 if unknown
+    authors: Lists  # people's numbers, in printed order
+    references: Lists  # papers' ids
+
+    @classmethod
+    def empty(cls) -> Self:
+        none = np.zeros(0, np.int32)
+        return cls(none, none, none, Lists.of(none, none), Lists.of(none, none))
+
+    def changed(self, papers: Sequence[NetworkPaper]) -> Self:
+        """With these papers added, replaced or removed. No two of them have one id."""
+        present = [paper for paper in papers if not paper.removed]
+
+        def column(old: Array, name: str) -> Array:
+            return np.concatenate([old, np.array([getattr(paper, name) for paper in present], np.int32)])
+
+        def lists(old: Lists, name: str) -> Lists:
+            new = [getattr(paper, name) for paper in present]
+            lengths = np.concatenate([old.lengths, np.array([len(values) for values in new], np.int64)])
+            return Lists.of(lengths, np.concatenate([old.values, np.fromiter(chain(*new), np.int32)])).take(rows)
+
+        ids = column(self.ids, "id")
+        rows = np.flatnonzero(~np.isin(self.ids, [paper.id for paper in papers]))
+        rows = np.concatenate([rows, np.arange(len(self.ids), len(ids))])
+        rows = rows[np.argsort(ids[rows], kind="stable")]
+        facts = ids[rows], column(self.years, "year")[rows], column(self.venues, "venue")[rows]
+        return type(self)(*facts, lists(self.authors, "authors"), lists(self.references, "references"))
+
+    @cached_property
+    def team_sizes(self) -> Array:
+        return self.authors.lengths
+
+    @cached_property
+    def written(self) -> Lists:
+        """Each person's rows, by the person's number."""
+        return Lists.grouped(self.authors.values, self.authors.owners, int(self.authors.values.max(initial=0)) + 1)
+
+    @cached_property
+    def citations(self) -> Array:
+        """How many of the network's papers cite each row."""
+        return np.bincount(self.rows(self.references.values), minlength=len(self.ids))
+
+    def rows(self, ids: Array) -> Array:
+        """Ids that the catalogue lacks are left out."""
+        return arrays.places(self.ids, ids)[0]
+
+    def papers_of(self, person: int) -> Array:
+        """The person's rows."""
+        return self.written.at(person) if person < len(self.written.starts) - 1 else self.written.values[:0]
+
+    def to_bytes(self) -> bytes:
+        return arrays.pack(
+            facts=np.array([self.ids, self.years, self.venues]),
+            lengths=np.array([self.authors.lengths, self.references.lengths], np.int32),
+            authors=self.authors.values,
+            references=self.references.values,
+        )
+
+    @classmethod
+    def from_bytes(cls, packed: bytes) -> Self:
+        found = arrays.unpack(packed)
+        (ids, years, venues), (teams, cited) = found["facts"], found["lengths"]
+        return cls(ids, years, venues, Lists.of(teams, found["authors"]), Lists.of(cited, found["references"]))

@@ -1,0 +1,1 @@
+"""Matches manuscripts with reviewers."""
