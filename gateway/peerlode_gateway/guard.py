@@ -8,7 +8,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from peerlode_gateway.problems import problem
 
 LARGEST_BODY = 8_000_000
-UPLOADS = "/v1/imports"  # streamed, under a limit of their own
+LARGEST_CALL = 48_000_000  # a call for reviewers, with its sheets
+UPLOADS = "/v1/imports", "/v1/wiki/loads"  # streamed, under a limit of their own
 _LOOPBACK = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(:\d+)?", re.IGNORECASE)
 
 
@@ -27,10 +28,11 @@ def _refusal(headers: Headers, path: str) -> tuple[int, str] | None:
         return 403, "Address this server as localhost or 127.0.0.1."
     if headers.get("origin", f"http://{host}") != f"http://{host}":
         return 403, "Requests from other sites' pages are refused."
-    if path == UPLOADS:
+    if path in UPLOADS:
         return None
     if "transfer-encoding" in headers:
         return 411, "Send the body with a Content-Length."
-    if int(headers.get("content-length", 0)) > LARGEST_BODY:
-        return 413, f"The body is larger than {LARGEST_BODY:,} bytes."
+    largest = LARGEST_CALL if path.startswith("/v1/reviews") else LARGEST_BODY
+    if int(headers.get("content-length", 0)) > largest:
+        return 413, f"The body is larger than {largest:,} bytes."
     return None

@@ -80,10 +80,11 @@ def train(context: typer.Context, model: Model = "act1", form: FormatOption = Fo
 
 @app.command()
 def cancel(context: typer.Context, job: str) -> None:
-    """Cancel a training or an import."""
+    """Cancel an import, a harvest, a training or a Wikipedia job."""
     from peerlode_core import ids
 
-    path = f"/v1/{'trainings' if ids.TRAINING.parse(job) else 'imports'}/{segment(job)}"
+    homes = {ids.TRAINING: "trainings", ids.HARVEST: "harvests", ids.WIKI_JOB: "wiki/jobs"}
+    path = f"/v1/{next((home for kind, home in homes.items() if kind.parse(job)), 'imports')}/{segment(job)}"
     with connect(context, writes=True, finishes_work=False) as api:
         api.post(f"{path}/cancel")
         messages.print(f"{job} is {api.wait_for(path, lambda _: 'cancelling')['job']['state']}.")

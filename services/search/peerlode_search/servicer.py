@@ -71,15 +71,15 @@ class Search(SearchServiceServicer):
         if request.model == "efs":
             start, limit = paging.place_of(request.page), paging.limit_of(request.page)
             scored = self._wiki.ScorePeople(ScorePeopleRequest(text=request.query, pool=pool, limit=start + limit + 1))
-            shown, cursor = paging.slice_of(list(zip(scored.people, scored.scores, strict=True)), request.page)
-            found = self._network.Summarize(SummarizeRequest(people=dict(shown))).people
+            best, cursor = paging.slice_of(list(zip(scored.people, scored.scores, strict=True)), request.page)
+            found = self._network.Summarize(SummarizeRequest(people=dict(best))).people
             items = [
                 pb.Expert(
                     person=found[p],
                     source_id=pool.get(p) or next((s.value for s in found[p].source_ids), ""),
                     score=score,
                 )
-                for p, score in shown
+                for p, score in best
             ]
             return pb.FindExpertsResponse(items=items, next_cursor=cursor)
         if not (known := [word for word in wanted if frequencies[word]]):
