@@ -26,7 +26,8 @@ if _version_not_supported:
 
 
 class WikiMapperServiceStub:
-    """Missing associated documentation comment in .proto file."""
+    """No text that a caller sends is stored, or leaves the service.
+    """
 
     def __init__(self, channel):
         """Constructor.
@@ -39,10 +40,60 @@ class WikiMapperServiceStub:
                 request_serializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.ScorePeopleRequest.SerializeToString,
                 response_deserializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.ScorePeopleResponse.FromString,
                 _registered_method=True)
+        self.ScorePapers = channel.unary_unary(
+                '/peerlode.wiki_mapper.v1.WikiMapperService/ScorePapers',
+                request_serializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.ScorePapersRequest.SerializeToString,
+                response_deserializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.ScorePapersResponse.FromString,
+                _registered_method=True)
         self.SplitFields = channel.unary_unary(
                 '/peerlode.wiki_mapper.v1.WikiMapperService/SplitFields',
                 request_serializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.SplitFieldsRequest.SerializeToString,
                 response_deserializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.SplitFieldsResponse.FromString,
+                _registered_method=True)
+        self.ListConcepts = channel.unary_unary(
+                '/peerlode.wiki_mapper.v1.WikiMapperService/ListConcepts',
+                request_serializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.ListConceptsRequest.SerializeToString,
+                response_deserializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.ListConceptsResponse.FromString,
+                _registered_method=True)
+        self.ListCategories = channel.unary_unary(
+                '/peerlode.wiki_mapper.v1.WikiMapperService/ListCategories',
+                request_serializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.ListCategoriesRequest.SerializeToString,
+                response_deserializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.ListCategoriesResponse.FromString,
+                _registered_method=True)
+        self.GetCategory = channel.unary_unary(
+                '/peerlode.wiki_mapper.v1.WikiMapperService/GetCategory',
+                request_serializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.GetCategoryRequest.SerializeToString,
+                response_deserializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.GetCategoryResponse.FromString,
+                _registered_method=True)
+        self.ListCategoryExperts = channel.unary_unary(
+                '/peerlode.wiki_mapper.v1.WikiMapperService/ListCategoryExperts',
+                request_serializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.ListCategoryExpertsRequest.SerializeToString,
+                response_deserializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.ListCategoryExpertsResponse.FromString,
+                _registered_method=True)
+        self.StartLoad = channel.stream_unary(
+                '/peerlode.wiki_mapper.v1.WikiMapperService/StartLoad',
+                request_serializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.StartLoadRequest.SerializeToString,
+                response_deserializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.StartLoadResponse.FromString,
+                _registered_method=True)
+        self.StartFetch = channel.unary_unary(
+                '/peerlode.wiki_mapper.v1.WikiMapperService/StartFetch',
+                request_serializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.StartFetchRequest.SerializeToString,
+                response_deserializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.StartFetchResponse.FromString,
+                _registered_method=True)
+        self.GetGraphJob = channel.unary_unary(
+                '/peerlode.wiki_mapper.v1.WikiMapperService/GetGraphJob',
+                request_serializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.GetGraphJobRequest.SerializeToString,
+                response_deserializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.GetGraphJobResponse.FromString,
+                _registered_method=True)
+        self.ListGraphJobs = channel.unary_unary(
+                '/peerlode.wiki_mapper.v1.WikiMapperService/ListGraphJobs',
+                request_serializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.ListGraphJobsRequest.SerializeToString,
+                response_deserializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.ListGraphJobsResponse.FromString,
+                _registered_method=True)
+        self.CancelGraphJob = channel.unary_unary(
+                '/peerlode.wiki_mapper.v1.WikiMapperService/CancelGraphJob',
+                request_serializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.CancelGraphJobRequest.SerializeToString,
+                response_deserializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.CancelGraphJobResponse.FromString,
                 _registered_method=True)
         self.GetStatus = channel.unary_unary(
                 '/peerlode.wiki_mapper.v1.WikiMapperService/GetStatus',
@@ -52,7 +103,8 @@ class WikiMapperServiceStub:
 
 
 class WikiMapperServiceServicer:
-    """Missing associated documentation comment in .proto file."""
+    """No text that a caller sends is stored, or leaves the service.
+    """
 
     def ScorePeople(self, request, context):
         """EFS's ranking, for the search service. People and papers are the numbers inside public ids.
@@ -61,9 +113,74 @@ class WikiMapperServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ScorePapers(self, request, context):
+        """The same match, paper by paper.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def SplitFields(self, request, context):
         """The fields that a text spans, the largest first.
         """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListConcepts(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListCategories(self, request, context):
+        """The categories with the most papers.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetCategory(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListCategoryExperts(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def StartLoad(self, request_iterator, context):
+        """Replaces the graph with one from a tar archive of SQL dumps or of tables.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def StartFetch(self, request, context):
+        """Replaces the graph with the part of Wikipedia that the network's titles need. Joins a fetch that is under way.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetGraphJob(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListGraphJobs(self, request, context):
+        """Newest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CancelGraphJob(self, request, context):
+        """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -82,10 +199,60 @@ def add_WikiMapperServiceServicer_to_server(servicer, server):
                     request_deserializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.ScorePeopleRequest.FromString,
                     response_serializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.ScorePeopleResponse.SerializeToString,
             ),
+            'ScorePapers': grpc.unary_unary_rpc_method_handler(
+                    servicer.ScorePapers,
+                    request_deserializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.ScorePapersRequest.FromString,
+                    response_serializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.ScorePapersResponse.SerializeToString,
+            ),
             'SplitFields': grpc.unary_unary_rpc_method_handler(
                     servicer.SplitFields,
                     request_deserializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.SplitFieldsRequest.FromString,
                     response_serializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.SplitFieldsResponse.SerializeToString,
+            ),
+            'ListConcepts': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListConcepts,
+                    request_deserializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.ListConceptsRequest.FromString,
+                    response_serializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.ListConceptsResponse.SerializeToString,
+            ),
+            'ListCategories': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListCategories,
+                    request_deserializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.ListCategoriesRequest.FromString,
+                    response_serializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.ListCategoriesResponse.SerializeToString,
+            ),
+            'GetCategory': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetCategory,
+                    request_deserializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.GetCategoryRequest.FromString,
+                    response_serializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.GetCategoryResponse.SerializeToString,
+            ),
+            'ListCategoryExperts': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListCategoryExperts,
+                    request_deserializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.ListCategoryExpertsRequest.FromString,
+                    response_serializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.ListCategoryExpertsResponse.SerializeToString,
+            ),
+            'StartLoad': grpc.stream_unary_rpc_method_handler(
+                    servicer.StartLoad,
+                    request_deserializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.StartLoadRequest.FromString,
+                    response_serializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.StartLoadResponse.SerializeToString,
+            ),
+            'StartFetch': grpc.unary_unary_rpc_method_handler(
+                    servicer.StartFetch,
+                    request_deserializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.StartFetchRequest.FromString,
+                    response_serializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.StartFetchResponse.SerializeToString,
+            ),
+            'GetGraphJob': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetGraphJob,
+                    request_deserializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.GetGraphJobRequest.FromString,
+                    response_serializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.GetGraphJobResponse.SerializeToString,
+            ),
+            'ListGraphJobs': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListGraphJobs,
+                    request_deserializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.ListGraphJobsRequest.FromString,
+                    response_serializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.ListGraphJobsResponse.SerializeToString,
+            ),
+            'CancelGraphJob': grpc.unary_unary_rpc_method_handler(
+                    servicer.CancelGraphJob,
+                    request_deserializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.CancelGraphJobRequest.FromString,
+                    response_serializer=peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.CancelGraphJobResponse.SerializeToString,
             ),
             'GetStatus': grpc.unary_unary_rpc_method_handler(
                     servicer.GetStatus,
@@ -101,7 +268,8 @@ def add_WikiMapperServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class WikiMapperService:
-    """Missing associated documentation comment in .proto file."""
+    """No text that a caller sends is stored, or leaves the service.
+    """
 
     @staticmethod
     def ScorePeople(request,
@@ -131,6 +299,33 @@ class WikiMapperService:
             _registered_method=True)
 
     @staticmethod
+    def ScorePapers(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.wiki_mapper.v1.WikiMapperService/ScorePapers',
+            peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.ScorePapersRequest.SerializeToString,
+            peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.ScorePapersResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def SplitFields(request,
             target,
             options=(),
@@ -147,6 +342,249 @@ class WikiMapperService:
             '/peerlode.wiki_mapper.v1.WikiMapperService/SplitFields',
             peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.SplitFieldsRequest.SerializeToString,
             peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.SplitFieldsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListConcepts(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.wiki_mapper.v1.WikiMapperService/ListConcepts',
+            peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.ListConceptsRequest.SerializeToString,
+            peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.ListConceptsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListCategories(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.wiki_mapper.v1.WikiMapperService/ListCategories',
+            peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.ListCategoriesRequest.SerializeToString,
+            peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.ListCategoriesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetCategory(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.wiki_mapper.v1.WikiMapperService/GetCategory',
+            peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.GetCategoryRequest.SerializeToString,
+            peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.GetCategoryResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListCategoryExperts(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.wiki_mapper.v1.WikiMapperService/ListCategoryExperts',
+            peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.ListCategoryExpertsRequest.SerializeToString,
+            peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.ListCategoryExpertsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def StartLoad(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_unary(
+            request_iterator,
+            target,
+            '/peerlode.wiki_mapper.v1.WikiMapperService/StartLoad',
+            peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.StartLoadRequest.SerializeToString,
+            peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.StartLoadResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def StartFetch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.wiki_mapper.v1.WikiMapperService/StartFetch',
+            peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.StartFetchRequest.SerializeToString,
+            peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.StartFetchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetGraphJob(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.wiki_mapper.v1.WikiMapperService/GetGraphJob',
+            peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.GetGraphJobRequest.SerializeToString,
+            peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.GetGraphJobResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListGraphJobs(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.wiki_mapper.v1.WikiMapperService/ListGraphJobs',
+            peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.ListGraphJobsRequest.SerializeToString,
+            peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.ListGraphJobsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CancelGraphJob(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.wiki_mapper.v1.WikiMapperService/CancelGraphJob',
+            peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.CancelGraphJobRequest.SerializeToString,
+            peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2.CancelGraphJobResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -27,26 +27,62 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class WikiMapperServiceStub:
+    """No text that a caller sends is stored, or leaves the service."""
+
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> WikiMapperServiceAsyncStub: ...
     ScorePeople: _grpc.UnaryUnaryMultiCallable[_wiki_mapper_pb2.ScorePeopleRequest, _wiki_mapper_pb2.ScorePeopleResponse]
     """EFS's ranking, for the search service. People and papers are the numbers inside public ids."""
+    ScorePapers: _grpc.UnaryUnaryMultiCallable[_wiki_mapper_pb2.ScorePapersRequest, _wiki_mapper_pb2.ScorePapersResponse]
+    """The same match, paper by paper."""
     SplitFields: _grpc.UnaryUnaryMultiCallable[_wiki_mapper_pb2.SplitFieldsRequest, _wiki_mapper_pb2.SplitFieldsResponse]
     """The fields that a text spans, the largest first."""
+    ListConcepts: _grpc.UnaryUnaryMultiCallable[_wiki_mapper_pb2.ListConceptsRequest, _wiki_mapper_pb2.ListConceptsResponse]
+    ListCategories: _grpc.UnaryUnaryMultiCallable[_wiki_mapper_pb2.ListCategoriesRequest, _wiki_mapper_pb2.ListCategoriesResponse]
+    """The categories with the most papers."""
+    GetCategory: _grpc.UnaryUnaryMultiCallable[_wiki_mapper_pb2.GetCategoryRequest, _wiki_mapper_pb2.GetCategoryResponse]
+    ListCategoryExperts: _grpc.UnaryUnaryMultiCallable[_wiki_mapper_pb2.ListCategoryExpertsRequest, _wiki_mapper_pb2.ListCategoryExpertsResponse]
+    StartLoad: _grpc.StreamUnaryMultiCallable[_wiki_mapper_pb2.StartLoadRequest, _wiki_mapper_pb2.StartLoadResponse]
+    """Replaces the graph with one from a tar archive of SQL dumps or of tables."""
+    StartFetch: _grpc.UnaryUnaryMultiCallable[_wiki_mapper_pb2.StartFetchRequest, _wiki_mapper_pb2.StartFetchResponse]
+    """Replaces the graph with the part of Wikipedia that the network's titles need. Joins a fetch that is under way."""
+    GetGraphJob: _grpc.UnaryUnaryMultiCallable[_wiki_mapper_pb2.GetGraphJobRequest, _wiki_mapper_pb2.GetGraphJobResponse]
+    ListGraphJobs: _grpc.UnaryUnaryMultiCallable[_wiki_mapper_pb2.ListGraphJobsRequest, _wiki_mapper_pb2.ListGraphJobsResponse]
+    """Newest first."""
+    CancelGraphJob: _grpc.UnaryUnaryMultiCallable[_wiki_mapper_pb2.CancelGraphJobRequest, _wiki_mapper_pb2.CancelGraphJobResponse]
     GetStatus: _grpc.UnaryUnaryMultiCallable[_wiki_mapper_pb2.GetStatusRequest, _wiki_mapper_pb2.GetStatusResponse]
 
 @_typing.type_check_only
 class WikiMapperServiceAsyncStub(WikiMapperServiceStub):
+    """No text that a caller sends is stored, or leaves the service."""
+
     def __init__(self, channel: _aio.Channel) -> None: ...
     ScorePeople: _aio.UnaryUnaryMultiCallable[_wiki_mapper_pb2.ScorePeopleRequest, _wiki_mapper_pb2.ScorePeopleResponse]  # type: ignore[assignment]
     """EFS's ranking, for the search service. People and papers are the numbers inside public ids."""
+    ScorePapers: _aio.UnaryUnaryMultiCallable[_wiki_mapper_pb2.ScorePapersRequest, _wiki_mapper_pb2.ScorePapersResponse]  # type: ignore[assignment]
+    """The same match, paper by paper."""
     SplitFields: _aio.UnaryUnaryMultiCallable[_wiki_mapper_pb2.SplitFieldsRequest, _wiki_mapper_pb2.SplitFieldsResponse]  # type: ignore[assignment]
     """The fields that a text spans, the largest first."""
+    ListConcepts: _aio.UnaryUnaryMultiCallable[_wiki_mapper_pb2.ListConceptsRequest, _wiki_mapper_pb2.ListConceptsResponse]  # type: ignore[assignment]
+    ListCategories: _aio.UnaryUnaryMultiCallable[_wiki_mapper_pb2.ListCategoriesRequest, _wiki_mapper_pb2.ListCategoriesResponse]  # type: ignore[assignment]
+    """The categories with the most papers."""
+    GetCategory: _aio.UnaryUnaryMultiCallable[_wiki_mapper_pb2.GetCategoryRequest, _wiki_mapper_pb2.GetCategoryResponse]  # type: ignore[assignment]
+    ListCategoryExperts: _aio.UnaryUnaryMultiCallable[_wiki_mapper_pb2.ListCategoryExpertsRequest, _wiki_mapper_pb2.ListCategoryExpertsResponse]  # type: ignore[assignment]
+    StartLoad: _aio.StreamUnaryMultiCallable[_wiki_mapper_pb2.StartLoadRequest, _wiki_mapper_pb2.StartLoadResponse]  # type: ignore[assignment]
+    """Replaces the graph with one from a tar archive of SQL dumps or of tables."""
+    StartFetch: _aio.UnaryUnaryMultiCallable[_wiki_mapper_pb2.StartFetchRequest, _wiki_mapper_pb2.StartFetchResponse]  # type: ignore[assignment]
+    """Replaces the graph with the part of Wikipedia that the network's titles need. Joins a fetch that is under way."""
+    GetGraphJob: _aio.UnaryUnaryMultiCallable[_wiki_mapper_pb2.GetGraphJobRequest, _wiki_mapper_pb2.GetGraphJobResponse]  # type: ignore[assignment]
+    ListGraphJobs: _aio.UnaryUnaryMultiCallable[_wiki_mapper_pb2.ListGraphJobsRequest, _wiki_mapper_pb2.ListGraphJobsResponse]  # type: ignore[assignment]
+    """Newest first."""
+    CancelGraphJob: _aio.UnaryUnaryMultiCallable[_wiki_mapper_pb2.CancelGraphJobRequest, _wiki_mapper_pb2.CancelGraphJobResponse]  # type: ignore[assignment]
     GetStatus: _aio.UnaryUnaryMultiCallable[_wiki_mapper_pb2.GetStatusRequest, _wiki_mapper_pb2.GetStatusResponse]  # type: ignore[assignment]
 
 class WikiMapperServiceServicer(metaclass=_abc_1.ABCMeta):
+    """No text that a caller sends is stored, or leaves the service."""
+
     @_abc_1.abstractmethod
     def ScorePeople(
         self,
@@ -56,12 +92,87 @@ class WikiMapperServiceServicer(metaclass=_abc_1.ABCMeta):
         """EFS's ranking, for the search service. People and papers are the numbers inside public ids."""
 
     @_abc_1.abstractmethod
+    def ScorePapers(
+        self,
+        request: _wiki_mapper_pb2.ScorePapersRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_wiki_mapper_pb2.ScorePapersResponse, _abc.Awaitable[_wiki_mapper_pb2.ScorePapersResponse]]:
+        """The same match, paper by paper."""
+
+    @_abc_1.abstractmethod
     def SplitFields(
         self,
         request: _wiki_mapper_pb2.SplitFieldsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_wiki_mapper_pb2.SplitFieldsResponse, _abc.Awaitable[_wiki_mapper_pb2.SplitFieldsResponse]]:
         """The fields that a text spans, the largest first."""
+
+    @_abc_1.abstractmethod
+    def ListConcepts(
+        self,
+        request: _wiki_mapper_pb2.ListConceptsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_wiki_mapper_pb2.ListConceptsResponse, _abc.Awaitable[_wiki_mapper_pb2.ListConceptsResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def ListCategories(
+        self,
+        request: _wiki_mapper_pb2.ListCategoriesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_wiki_mapper_pb2.ListCategoriesResponse, _abc.Awaitable[_wiki_mapper_pb2.ListCategoriesResponse]]:
+        """The categories with the most papers."""
+
+    @_abc_1.abstractmethod
+    def GetCategory(
+        self,
+        request: _wiki_mapper_pb2.GetCategoryRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_wiki_mapper_pb2.GetCategoryResponse, _abc.Awaitable[_wiki_mapper_pb2.GetCategoryResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def ListCategoryExperts(
+        self,
+        request: _wiki_mapper_pb2.ListCategoryExpertsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_wiki_mapper_pb2.ListCategoryExpertsResponse, _abc.Awaitable[_wiki_mapper_pb2.ListCategoryExpertsResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def StartLoad(
+        self,
+        request_iterator: _MaybeAsyncIterator[_wiki_mapper_pb2.StartLoadRequest],
+        context: _ServicerContext,
+    ) -> _typing.Union[_wiki_mapper_pb2.StartLoadResponse, _abc.Awaitable[_wiki_mapper_pb2.StartLoadResponse]]:
+        """Replaces the graph with one from a tar archive of SQL dumps or of tables."""
+
+    @_abc_1.abstractmethod
+    def StartFetch(
+        self,
+        request: _wiki_mapper_pb2.StartFetchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_wiki_mapper_pb2.StartFetchResponse, _abc.Awaitable[_wiki_mapper_pb2.StartFetchResponse]]:
+        """Replaces the graph with the part of Wikipedia that the network's titles need. Joins a fetch that is under way."""
+
+    @_abc_1.abstractmethod
+    def GetGraphJob(
+        self,
+        request: _wiki_mapper_pb2.GetGraphJobRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_wiki_mapper_pb2.GetGraphJobResponse, _abc.Awaitable[_wiki_mapper_pb2.GetGraphJobResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def ListGraphJobs(
+        self,
+        request: _wiki_mapper_pb2.ListGraphJobsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_wiki_mapper_pb2.ListGraphJobsResponse, _abc.Awaitable[_wiki_mapper_pb2.ListGraphJobsResponse]]:
+        """Newest first."""
+
+    @_abc_1.abstractmethod
+    def CancelGraphJob(
+        self,
+        request: _wiki_mapper_pb2.CancelGraphJobRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_wiki_mapper_pb2.CancelGraphJobResponse, _abc.Awaitable[_wiki_mapper_pb2.CancelGraphJobResponse]]: ...
 
     @_abc_1.abstractmethod
     def GetStatus(

@@ -1,0 +1,1 @@
+"""From terms to concepts, and from concepts to experts."""

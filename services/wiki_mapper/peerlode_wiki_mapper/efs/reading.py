@@ -1,0 +1,69 @@
+"""What a text is about: its words, its terms, and their Wikipedia pages. Titles and proposals are read alike."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from peerlode_core import text as analysis
+from peerlode_wiki_mapper.efs.domain import Domain
+from peerlode_wiki_mapper.efs.mapping import Mapper, Mention
+from peerlode_wiki_mapper.terms.cvalue import CValues
+from peerlode_wiki_mapper.terms.spelling import is_generic
+from peerlode_wiki_mapper.terms.tagging import Sentence, sentences
+from peerlode_wiki_mapper.wikipedia.graph import Graph
+
+
+class Reading(NamedTuple):
+    words: list[str]  # stems
+    terms: list[str]  # the keys of those that C-value selects
+    pages: list[int]  # nodes: a page, or a category where only that has the name
+
+
+class Phrase(NamedTuple):
+    key: str
+    written: str
+    node: int | None
+    sentence: int
+
+
+class Reader:
+    def __init__(self, cvalues: CValues, graph: Graph | None, domain: Domain) -> None:
+        self.cvalues, self.graph = cvalues, graph
+        self.mapper = Mapper(graph, cvalues, domain) if graph else None
+
+    def read(self, text: str) -> Reading:
+        tagged = sentences(text)
+        terms = [term.key for sentence in tagged for term in self.cvalues.selected(sentence)]
+        return Reading(analysis.terms(text), terms, [mention.node for mention in self._mentions(tagged)])
+
+    def phrases(self, text: str) -> list[Phrase]:
+        """To show people: the phrases that have a page, and the best term of every other noun phrase."""
+        tagged = sentences(text)
+        nodes: list[dict[tuple[int, int], int]] = [{} for _ in tagged]
+        for mention in self._mentions(tagged):
+            nodes[mention.sentence][mention.start, mention.end] = mention.node
+        return [
+            Phrase(sentence.key(*span), sentence.written(*span), nodes[place].get(span), place)
+            for place, sentence in enumerate(tagged)
+            for span in sorted({*nodes[place], *self._unmapped(sentence, nodes[place])})
+        ]
+
+    def _mentions(self, tagged: list[Sentence]) -> list[Mention]:
+        return self.mapper.mentions(tagged) if self.mapper else []
+
+    def _unmapped(self, sentence: Sentence, mapped: dict[tuple[int, int], int]) -> Iterator[tuple[int, int]]:
+        taken = {place for start, end in mapped if end - start > 1 for place in range(start, end)}
+        # A term with a preposition is seldom one subject, and one that ends early is mostly a fragment.
+        terms = [
+            (term.cvalue, term.end - term.start, term.start)
+            for span, term in self.cvalues.scored(sentence)
+            if "P" not in sentence.tags[span.start : span.end] and (span.filters or term.cvalue > 0)
+        ]
+        nouns = [(0.0, 1, place) for place, tag in enumerate(sentence.tags) if tag == "N"]
+        for _, length, start in [*sorted(terms, reverse=True), *nouns]:
+            places = range(start, start + length)
+            is_lone = (
+                length > 1 or "N" not in sentence.tags[max(start - 1, 0) : start] + sentence.tags[start + 1 : start + 2]
+            )
+            if is_lone and taken.isdisjoint(places) and not is_generic(sentence.key(start, start + length)):
+                taken.update(places)
+                yield start, start + length

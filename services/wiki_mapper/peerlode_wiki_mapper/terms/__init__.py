@@ -1,0 +1,1 @@
+"""Term extraction: part-of-speech tags, the three filters, and C-value."""

@@ -1,0 +1,51 @@
+"""The keys under which a page is found: its names as they are spelled, and looser ones for ranked search."""
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+
+from peerlode_core.text import term
+from peerlode_wiki_mapper.terms.spelling import HYPHENS, is_acronym, spelled
+
+LONGEST_NAME = 7
+_NAME = re.compile(rf"(\w[\w'’{HYPHENS} ]*(?:\+\+|#)?)( \([^()]*\))?")
+
+
+class Kind(IntEnum):
+    TITLE = 0
+    CATEGORY = 1
+    REDIRECT = 2
+    QUALIFIED = 3  # "Kernel (linear algebra)": one sense of several
+    PROPER = 4  # "Deep Blue": a name, which other uses of those words do not mean
+    ACRONYM = 5  # only for a word that is written as one
+    INFLECTED = 6  # by `search_key`
+    PART = 7  # the same, without the first word: "sense disambiguation"
+
+
+KIND_BITS = 3
+
+
+def names(title: str, kind: Kind) -> Iterator[tuple[str, Kind]]:
+    """A title with other marks than hyphens, such as "*Lisp" or "Paris, Texas", is never a term."""
+    if not (parts := _NAME.fullmatch(title)) or len(words := parts[1].split()) > LONGEST_NAME:
+        return
+    key = " ".join(map(spelled, words))
+    if len(words) == 1 and is_acronym(words[0]):
+        yield key, Kind.ACRONYM
+    elif len(words) > 1 and words[-1].istitle() and kind is not Kind.REDIRECT:  # redirects come in every case
+        yield key, Kind.PROPER
+    elif parts[2]:
+        yield key, Kind.QUALIFIED
+    else:
+        yield key, kind
+        if kind is not Kind.REDIRECT and " " in key:
+            yield search_key(key), Kind.INFLECTED
+            if kind is Kind.TITLE and len(words) > 2 and " of " not in key:
+                yield search_key(" ".join(map(spelled, words[1:]))), Kind.PART
+
+
+def search_key(key: str) -> str:
+    """A compound with its head stemmed: "modelling of topics" finds "Topic model". Stemming more words misleads."""
+    head, _, rest = key.partition(" of ")
+    *modifiers, last = f"{rest} {head}".split()
+    return " ".join(["~", *modifiers, term(last) or last])
