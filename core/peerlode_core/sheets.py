@@ -6,7 +6,7 @@ import re
 import warnings
 import zipfile
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain, islice
@@ -28,6 +28,10 @@ _FLOAT = re.compile(r"([0-9]+)[.,]00?")
 _TEXT_FORMULA = re.compile(r"'([=+@-].*)|=\"([^\"]*)\"", re.DOTALL)  # two ways to keep a cell text
 
 csv.field_size_limit(LONGEST_LINE)
+
+
+class NoHeaderError(Exception):
+    """No line names the columns that are needed."""
 
 
 @dataclass(slots=True)
@@ -53,18 +57,17 @@ class Columns:
         self._keys = {field: [_key(header) for header in spellings] for field, spellings in headers.items()}
         self._required = [(fields,) if isinstance(fields, str) else fields for fields in required]
 
-    def places(self, cells: Sequence[str]) -> dict[str, int]:
-        """Each field's column, or nothing if these cells are no header."""
-        numbered = [(place, cell) for place, cell in enumerate(cells[:MOST_COLUMNS]) if 0 < len(cell) < 300][::-1]
-        known = {_key(re.sub(r"[(\[].*", "", cell, flags=re.DOTALL)): place for place, cell in numbered}
-        known |= {_key(cell): place for place, cell in numbered}
-        found = {field: [known[key] for key in keys if key in known] for field, keys in self._keys.items()}
-        places = {field: choices[0] for field, choices in found.items() if choices}
-        return places if all(any(field in places for field in fields) for fields in self._required) else {}
+    def places(self, columns: Mapping[str, int]) -> dict[str, int]:
+        """Each field's column, given each header's key's."""
+        found = {field: [columns[key] for key in keys if key in columns] for field, keys in self._keys.items()}
+        return {field: choices[0] for field, choices in found.items() if choices}
 
-    def missing(self) -> InvalidError:
+    def accepts(self, present: Container[str]) -> bool:
+        return all(any(field in present for field in fields) for fields in self._required)
+
+    def missing(self) -> NoHeaderError:
         needs = (" or ".join(repr(self._headers[field][0]) for field in fields) for fields in self._required)
-        return InvalidError(f"It needs a header line with a column named {', and one named '.join(needs)}.")
+        return NoHeaderError(f"It needs a header line with a column named {', and one named '.join(needs)}.")
 
 
 class Header(NamedTuple):
@@ -77,10 +80,13 @@ class Header(NamedTuple):
 def read(file: IO[bytes], columns: Columns) -> Iterator[Row]:
     """The rows that are not empty. Raises InvalidError, naming the line, at a broken one. The file must seek."""
     rows = workbook_rows(file, columns) if is_workbook(file) else text_rows(lines_of(decode(blocks_of(file))), columns)
-    for row in rows:
-        if row.fault:
-            raise InvalidError(f"In {row.place}, {row.fault}.")
-        yield row
+    try:
+        for row in rows:
+            if row.fault:
+                raise InvalidError(f"In {row.place}, {row.fault}.")
+            yield row
+    except NoHeaderError as error:
+        raise InvalidError(str(error)) from None
 
 
 def has_header(file: IO[bytes], columns: Columns) -> bool:
@@ -105,21 +111,22 @@ def is_workbook(file: IO[bytes]) -> bool:
     return "xl/workbook.xml" in names
 
 
-def find_header(lines: Sequence[str], columns: Columns) -> Header | None:
+def find_header(lines: Sequence[str], *layouts: Columns) -> Header | None:
     """The line, and the separator, that name the most fields. A title above the header may name one too."""
     best = None
     for number, line in enumerate(lines[: MOST_TITLE_LINES + 1], 1):
         for separator in _SEPARATORS:
             cells = next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True), [])
-            if len(places := columns.places(cells)) > (len(best.places) if best else 0):
+            if len(places := _places(cells, layouts)) > (len(best.places) if best else 0):
                 best = Header(number, separator, cells, places)
     return best
 
 
-def text_rows(lines: Iterator[str], columns: Columns) -> Iterator[Row]:
+def text_rows(lines: Iterator[str], *layouts: Columns) -> Iterator[Row]:
+    """In the first layout that the header fits. A broken row comes with its fault."""
     head = list(islice(lines, MOST_TITLE_LINES + 1))
-    if not (header := find_header(head, columns)):
-        raise columns.missing()
+    if not (header := find_header(head, *layouts)):
+        raise layouts[-1].missing()
     width = len(header.cells)
     for number, cells, fault in _split(chain(head[header.line :], lines), header):
         if not fault and any(map(str.strip, cells[width:])):
@@ -130,12 +137,13 @@ def text_rows(lines: Iterator[str], columns: Columns) -> Iterator[Row]:
             yield row
 
 
-def workbook_rows(file: IO[bytes], columns: Columns) -> Iterator[Row]:
+def workbook_rows(file: IO[bytes], *layouts: Columns) -> Iterator[Row]:
     """From every visible worksheet that has the header."""
     headed = False
     for name, rows in _worksheets(file):
         head = list(islice(rows, MOST_TITLE_LINES + 1))
-        start, places = max(enumerate(map(columns.places, head), 1), key=lambda found: len(found[1]), default=(0, {}))
+        headers = (_places(cells, layouts) for cells in head)
+        start, places = max(enumerate(headers, 1), key=lambda found: len(found[1]), default=(0, {}))
         if places:
             headed = True
             for number, cells in enumerate(chain(head[start:], rows), start + 1):
@@ -144,7 +152,15 @@ def workbook_rows(file: IO[bytes], columns: Columns) -> Iterator[Row]:
                 if cells != head[start - 1] and (row := _row(number, cells, places, name)):
                     yield row
     if not headed:
-        raise columns.missing()
+        raise layouts[-1].missing()
+
+
+def _places(cells: Sequence[str], layouts: Sequence[Columns]) -> dict[str, int]:
+    """Each field's column, or nothing if these cells are no header."""
+    numbered = [(place, cell) for place, cell in enumerate(cells[:MOST_COLUMNS]) if 0 < len(cell) < 300][::-1]
+    columns = {_key(re.sub(r"(?s)[(\[].*", "", cell)): place for place, cell in numbered}
+    columns |= {_key(cell): place for place, cell in numbered}
+    return next((places for layout in layouts if layout.accepts(places := layout.places(columns))), {})
 
 
 def _split(lines: Iterator[str], header: Header) -> Iterator[tuple[int, list[str], str]]:

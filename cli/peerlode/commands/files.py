@@ -1,4 +1,4 @@
-"""import, convert and export."""
+"""import, imports, convert and export."""
 
 import sys
 from collections.abc import Iterator
@@ -8,13 +8,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 import orjson
 import typer
 
-from peerlode import output
-from peerlode.output import Format, FormatOption, messages
-from peerlode.session import connect
+from peerlode import inputs, output
+from peerlode.output import Format, FormatOption, LimitOption, messages
+from peerlode.session import connect, segment
 from peerlode_core.errors import InvalidError, PeerlodeError
 
 if TYPE_CHECKING:
     from peerlode_core.stubs.common.v1.common_pb2 import Record
+    from peerlode_extractor.records import Found
+
+_FILES = typer.Argument(help='Files in any format that peerlode reads, archives, folders, URLs, or "-" for stdin.')
+_COUNTS = "added", "updated", "unchanged", "skipped"
 
 app = typer.Typer()
 export = typer.Typer(help="Write the network's data to standard output.", no_args_is_help=True)
@@ -24,16 +28,14 @@ app.add_typer(export, name="export")
 @app.command("import")
 def import_files(
     context: typer.Context,
-    files: Annotated[list[Path], typer.Argument(help="JSON Lines or BibTeX, plain or compressed.")],
-    source: Annotated[str | None, typer.Option(help="The namespace of the files' ids.")] = None,
+    files: Annotated[list[str], _FILES],
+    source: Annotated[str | None, typer.Option(help="The namespace of the files' own ids.")] = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Import papers, and return when they are searchable."""
-    for path in files:  # so that a mistyped name imports nothing
-        if not path.is_fifo():
-            path.open("rb").close()
+    named = inputs.named(files)
     with connect(context, writes=True, finishes_work=False) as api:
-        started = [api.upload("/v1/imports", _chunks(path), filename=_shown(path), source=source) for path in files]
+        started = [api.upload("/v1/imports", file.chunks, filename=file.shown, source=source) for file in named]
         ended = [api.wait_for(f"/v1/imports/{job['job']['id']}", _describe) for job in started]
         for job in ended:
             _report(job)
@@ -44,16 +46,41 @@ def import_files(
 
 
 @app.command()
-def convert(file: Path, form: FormatOption = Format.JSON) -> None:
-    """Print a file's papers as native JSON Lines. Nothing is stored."""
+def imports(
+    context: typer.Context,
+    job: Annotated[str | None, typer.Argument(help="An import's id, to see its problems too.")] = None,
+    limit: LimitOption = 20,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """List imports, newest first."""
+    with connect(context) as api:
+        found = api.get(f"/v1/imports/{segment(job)}") if job else api.collect("/v1/imports", limit)
+    rows = (
+        (
+            item["job"]["id"],
+            item["job"]["created_at"][:16].replace("T", " ") if form is Format.TABLE else item["job"]["created_at"],
+            item["filename"],
+            "undone" if item["undone"] else item["job"]["state"],
+            *(item[count] for count in _COUNTS),
+        )
+        for item in ([found] if job else found["items"])
+    )
+    output.show(form, found, ("id", "started", "file", "state", *_COUNTS), rows)
+    if job and form is Format.TABLE:
+        _report(found)
+
+
+@app.command()
+def convert(files: Annotated[list[str], _FILES], form: FormatOption = Format.JSON) -> None:
+    """Print the files' papers as native JSON Lines. Nothing is stored."""
     from peerlode_extractor.formats import native
 
+    papers = _papers(files)
     if form is Format.JSON:
-        sys.stdout.buffer.writelines(map(native.write, read_records(file)))
+        sys.stdout.buffer.writelines(native.write(found.fields) for found in papers)
     else:
-        rows = (
-            (r.id, r.title, [a.name for a in r.authors], r.year or None, r.venue, r.doi) for r in read_records(file)
-        )
+        records = (found.record for found in papers)
+        rows = ((r.id, r.title, [a.name for a in r.authors], r.year or None, r.venue, r.doi) for r in records)
         output.show(form, None, ("id", "title", "authors", "year", "venue", "doi"), rows)
 
 
@@ -72,41 +99,46 @@ def authorships(context: typer.Context, form: FormatOption = Format.JSON) -> Non
 
 def read_records(path: Path) -> Iterator["Record"]:
     """Reports what it skips."""
+    return (found.record for found in _papers([str(path)]))
+
+
+def _papers(names: list[str]) -> Iterator["Found"]:
+    """A file that fails costs no other: failures are raised at the end."""
+    failures = []
+    for file in inputs.named(names):
+        try:
+            yield from _papers_of(file)
+        except PeerlodeError as error:
+            failures.append(str(error) if str(error).startswith(file.shown) else f"{file.shown}: {error}")
+    if failures:
+        raise InvalidError("\n".join(failures))
+
+
+def _papers_of(file: inputs.Input) -> Iterator["Found"]:
     from peerlode_extractor import reading
     from peerlode_extractor.entries import Fault
+    from peerlode_extractor.records import Found
+    from peerlode_extractor.unpacking import as_file
 
     read = skipped = 0
-    try:
-        with path.open("rb") as file:
-            for found in reading.read(file):
-                if isinstance(found, Fault):
-                    skipped += found.skipped
-                    _print_problem(_shown(path), found.line, found.cause, found.skipped)
-                else:
-                    read += 1
-                    yield found.record
-    except PeerlodeError as error:
-        raise InvalidError(f"{_shown(path)}: {error}") from None
+    for item in reading.read(as_file(file.chunks)):
+        if isinstance(item, Found):
+            read += 1
+            yield item
+        elif isinstance(item, Fault):
+            skipped += item.skipped
+            _print_problem(file.shown, item.file, item.line, item.cause, item.skipped)
     if skipped:
-        messages.print(f"{_shown(path)}: {read:,} read, {skipped:,} skipped.")
-
-
-def _chunks(path: Path) -> Iterator[bytes]:
-    with path.open("rb") as file:
-        while chunk := file.read(1 << 20):
-            yield chunk
-
-
-def _shown(path: Path) -> str:
-    return "".join(character if character.isprintable() else "?" for character in str(path))
+        messages.print(f"{file.shown}: {read:,} read, {skipped:,} skipped.")
 
 
 def _describe(job: Any) -> str:
     return f"{Path(job['filename']).name}: {job['job']['stage'] or 'finishing'} ({job['read']:,} papers)"
 
 
-def _print_problem(filename: str, line: int, cause: str, skipped: bool) -> None:
-    messages.print(f"{filename}:{line}: {'skipped' if skipped else 'note'}: {cause}", style="yellow")
+def _print_problem(filename: str, file: str | None, line: int | None, cause: str, skipped: bool) -> None:
+    place = ":".join(str(part) for part in (filename, file, line) if part)
+    messages.print(f"{place}: {'skipped' if skipped else 'note'}: {cause}", style="yellow")
 
 
 def _report(job: Any) -> None:
@@ -116,7 +148,8 @@ def _report(job: Any) -> None:
         messages.print(
             f"{job['filename']}: {unlisted:,} more were skipped; `peerlode convert` lists all.", style="yellow"
         )
-    counts = ", ".join(f"{job[name]:,} {name}" for name in ("added", "updated", "unchanged", "skipped"))
+    counts = ", ".join(f"{job[name]:,} {name}" for name in _COUNTS)
+    counts += f"; {job['people']:,} records of people" if job["people"] else ""
     messages.print(f"{job['filename']}: {counts}.")
     if job["job"]["state"] != "done":
         messages.print(f"Error: {job['filename']}: {job['job']['error'] or 'The import was cancelled.'}", style="red")

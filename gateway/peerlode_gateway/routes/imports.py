@@ -7,7 +7,7 @@ from fastapi.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 
 from peerlode_core.stubs.extractor.v1 import extractor_pb2 as pb
-from peerlode_gateway.shapes import Job, Page, Paging, Services, Shape
+from peerlode_gateway.shapes import Job, OptionalInt, OptionalText, Page, Paging, Services, Shape
 
 router = APIRouter(prefix="/imports", tags=["imports"])
 UPLOAD_SECONDS = 6 * 3600
@@ -20,7 +20,8 @@ _FILE = {
 
 
 class Problem(Shape):
-    line: int
+    file: OptionalText
+    line: OptionalInt
     cause: str
     skipped: bool
 
@@ -33,6 +34,8 @@ class Import(Shape):
     added: int
     updated: int
     unchanged: int
+    people: int
+    undone: bool
     problems: list[Problem]
 
 
@@ -42,9 +45,9 @@ async def start_import(
     request: Request,
     response: Response,
     filename: Annotated[str, Query(description="Shown in reports.")] = "upload",
-    source: Annotated[str, Query(description="The namespace of the file's ids.")] = "",
+    source: Annotated[str, Query(description="The namespace of the file's own ids.")] = "",
 ) -> Import:
-    """The body is the file itself: JSON Lines or BibTeX, plain or compressed. The job ends when it is searchable."""
+    """The body is the file itself, in any format that peerlode reads. The job ends when it is searchable."""
     if request.headers.get("content-type", "").startswith("multipart/"):
         raise HTTPException(415, "Send the file itself as the body, not as a form.")
     loop, chunks = asyncio.get_running_loop(), request.stream()

@@ -1,12 +1,16 @@
-"""What a format's reader yields, and the limits on one record."""
+"""What passes from a file's syntax to its format, and from there to the import."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
-LONGEST_RECORD = 16_000_000  # characters
+from peerlode_core.decoding import LONGEST_LINE
+from peerlode_core.errors import InvalidError
 
-Lines = Iterator[tuple[int, str]]
+LONGEST_RECORD = LONGEST_LINE
+TOO_LONG = f"the record is longer than {LONGEST_RECORD:,} characters"
+
+Fields = dict[str, Any]  # a paper under the native format's field names
 
 
 class BadRecordError(Exception):
@@ -14,11 +18,14 @@ class BadRecordError(Exception):
 
 
 @dataclass(slots=True)
-class Entry:
-    """A record under the native format's field names, not yet checked."""
+class Person:
+    """What a source says of somebody, apart from any paper."""
 
-    line: int
-    fields: Any
+    source: str
+    ids: list[str]
+    homepages: list[str] = field(default_factory=list)
+    affiliation: str = ""
+    orcid: str = ""
 
 
 @dataclass(slots=True)
@@ -28,3 +35,24 @@ class Fault:
     line: int
     cause: str
     skipped: bool = True
+    file: str = ""  # inside an archive or folder
+
+
+@dataclass(frozen=True)
+class Format:
+    """Each syntax adds what it needs to tell the format and to find its records."""
+
+    name: str
+    entries: Callable[[Any], Iterable[Fields | Person]]
+
+
+class Piece(NamedTuple):
+    """One record as its syntax parsed it."""
+
+    line: int
+    format: Format
+    value: Any
+
+
+def cut_off(line: int) -> InvalidError:
+    return InvalidError(f"It is cut off at line {line:,}.")

@@ -1,6 +1,7 @@
 """Reads waiting uploads into events. Each batch commits with its place in the file, so a restart doubles nothing."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -8,13 +9,14 @@ from peerlode_core import events, ids
 from peerlode_core.database import Database, insert_all
 from peerlode_core.errors import PeerlodeError
 from peerlode_core.jobs import JobState
-from peerlode_core.stubs.events.v1.internal_pb2 import ExtractedPaper, PapersExtracted
-from peerlode_extractor import reading
-from peerlode_extractor.entries import Fault
+from peerlode_core.stubs.events.v1.internal_pb2 import ExtractedPaper, ExtractedPerson, PapersExtracted
+from peerlode_extractor import identifiers, reading
+from peerlode_extractor.entries import Fault, Person
 from peerlode_extractor.store import imports, problems
 
 MOST_PROBLEMS_KEPT = 1000
-Item = ExtractedPaper | Fault
+_MOST_KEYS_KEPT = 500_000
+Item = ExtractedPaper | ExtractedPerson | Fault
 
 
 class Importer:
@@ -40,17 +42,18 @@ class Importer:
         path.unlink()
 
     def _commit(self, job: Any, batch: list[Item], progress: float) -> Any:
-        papers = [item for item in batch if isinstance(item, ExtractedPaper)]
+        # An event has one version of a record, and an archive's later file may correct an earlier one.
+        papers = {(item.source, item.key): item for item in batch if isinstance(item, ExtractedPaper)}.values()
+        people = [item for item in batch if isinstance(item, ExtractedPerson)]
         skipped = [item for item in batch if isinstance(item, Fault) and item.skipped]
         noted = [item for item in batch if isinstance(item, Fault) and not item.skipped]
         kept = skipped[: max(MOST_PROBLEMS_KEPT - job.skipped, 0)] + noted[: max(MOST_PROBLEMS_KEPT - job.noted, 0)]
-        rows = [
-            {"import_id": job.id, "line": fault.line, "cause": fault.cause, "skipped": fault.skipped} for fault in kept
-        ]
+        rows = [{"import_id": job.id, **asdict(fault)} for fault in kept]
         with self._database.write() as connection:
-            if papers:
-                events.publish(connection, PapersExtracted(import_id=ids.IMPORT.format(job.id), papers=papers))
-            insert_all(connection, problems, sorted(rows, key=lambda row: row["line"]))
+            if papers or people:
+                event = PapersExtracted(import_id=ids.IMPORT.format(job.id), papers=papers, people=people)
+                events.publish(connection, event)
+            insert_all(connection, problems, sorted(rows, key=lambda row: (row["file"], row["line"])))
             return imports.update(
                 connection,
                 job.id,
@@ -58,25 +61,34 @@ class Importer:
                 progress=progress,
                 handled=job.handled + len(batch),
                 read=job.read + len(papers),
+                people=job.people + len(people),
                 skipped=job.skipped + len(skipped),
                 noted=job.noted + len(noted),
             )
 
 
 def _items(file: BinaryIO, source: str, handled: int, failures: list[str]) -> Iterator[Item]:
-    """A second record with one key would replace the first, so it is skipped instead."""
-    lines: dict[str, int] = {}
+    """A file's second record with one key would replace the first, so it is skipped instead."""
+    lines: dict[tuple[str, str], int] = {}
+    inner = ""
     try:
         for number, found in enumerate(reading.read(file)):
             item: Item
             if isinstance(found, Fault):
                 item = found
-            elif (key := found.key()) in lines:
-                what = f"the id {found.record.id!r}" if found.record.id else "the paper"
-                item = Fault(found.line, f"it repeats {what} of line {lines[key]}")
+            elif isinstance(found, Person):
+                item = ExtractedPerson(**asdict(found))
             else:
-                lines[key] = found.line
-                item = ExtractedPaper(source=source or found.format.SOURCE, key=key, record=found.record)
+                if found.file != inner or len(lines) > _MOST_KEYS_KEPT:
+                    lines, inner = {}, found.file
+                namespace, key = found.namespace, found.key()
+                if (namespace, key) in lines:
+                    what = f"the id {found.fields['id']!r}" if "id" in found.fields else "the paper"
+                    item = Fault(found.line, f"it repeats {what} of line {lines[namespace, key]}", file=inner)
+                else:
+                    lines[namespace, key] = found.line
+                    chosen = namespace if namespace in identifiers.PUBLIC else source or namespace
+                    item = ExtractedPaper(source=chosen, key=key, record=found.record)
             if number >= handled:
                 yield item
     except PeerlodeError as error:

@@ -1,127 +1,152 @@
-"""Streams a file's records, whatever its format and compression."""
+"""Streams a file's papers, whatever its format, encoding and packing."""
 
-import hashlib
-import io
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import chain
-from typing import BinaryIO, Protocol
+from typing import IO
 
-from xopen import xopen
+from peerlode_core import sheets
+from peerlode_core.decoding import decode
+from peerlode_core.errors import InvalidError, PeerlodeError
+from peerlode_extractor import formats
+from peerlode_extractor.entries import BadRecordError, Fault, Person, Piece
+from peerlode_extractor.records import Found, to_record, to_person
+from peerlode_extractor.syntax import bibtex, json, tables, tagged, xml
+from peerlode_extractor.unpacking import Member, Unpacker
 
-from peerlode_core.errors import InvalidError, PeerlodeError, TooLargeError
-from peerlode_core.stubs.common.v1.common_pb2 import Record
-from peerlode_core.text import plain
-from peerlode_extractor.entries import LONGEST_RECORD, BadRecordError, Entry, Fault, Lines
-from peerlode_extractor.formats import bibtex, native
-from peerlode_extractor.records import to_record
+MOST_SKIPPED_IN_A_ROW = 10_000
+_HEAD = 300_000  # characters that the format is told from
+_NOT_OURS = "It is not in a format that peerlode reads"
+_HINTS = {
+    b"\xd0\xcf\x11\xe0": "It is an old or password-protected Office file; save a spreadsheet as xlsx or CSV",
+    b"<!doctype html": "It is a web page, perhaps one that asks you to log in or checks for robots",
+    b"<html": "It is a web page, perhaps one that asks you to log in or checks for robots",
+}
 
-MOST_EXPANSION = 200  # bibliographies compress 3 to 20 times
-_ANY_EXPANSION_UP_TO = 200_000_000
-_PREAMBLE_LINES = 1000
-
-
-class Format(Protocol):
-    NAME: str
-    SOURCE: str
-    IDS_ARE_LOCAL: bool
-
-    def recognises(self, line: str) -> bool: ...
-
-    def read(self, lines: Lines) -> Iterator[Entry | Fault]: ...
+Item = Found | Person | Fault
 
 
-FORMATS: tuple[Format, ...] = native, bibtex
+class _UnreadableError(Exception):
+    """Nothing in a file is a paper. Among other files, it is passed over."""
 
 
-@dataclass(slots=True)
-class Found:
-    line: int
-    record: Record
-    format: Format
-
-    def key(self) -> str:
-        """What makes this the same record when it is imported again.
-
-        An id that counts only inside its file goes with the title and year, so that two files may both have a
-        `smith2020`, and a file that has grown since its last import doubles nothing.
-        """
-        record = self.record
-        if record.id and not self.format.IDS_ARE_LOCAL:
-            return record.id
-        rest = (
-            [record.id.lower()] if record.id else [record.venue, record.doi, *(plain(a.name) for a in record.authors)]
-        )
-        parts = plain(record.title) or record.title, str(record.year), *rest
-        return "\t" + hashlib.blake2b("\n".join(parts).encode(), digest_size=12).hexdigest()  # no id holds a tab
-
-
-def read(file: BinaryIO) -> Iterator[Found | Fault]:
+def read(file: IO[bytes]) -> Iterator[Item]:
     """Raises InvalidError for a file with nothing readable, and for a damaged one after yielding what is whole."""
-    overlong: list[Fault] = []
-    form, lines = _recognise(_lines(file, overlong))
-    readable = False
-    for entry in form.read(lines):
-        yield from overlong
-        overlong.clear()
-        if isinstance(entry, Fault):
-            yield entry
-            continue
-        notes: list[str] = []
-        try:
-            record = to_record(entry.fields, notes.append)
-        except BadRecordError as error:
-            yield Fault(entry.line, str(error))
-            continue
-        readable = True
-        yield from (Fault(entry.line, note, skipped=False) for note in notes)
-        yield Found(entry.line, record, form)
-    yield from overlong
-    if not readable:
-        raise InvalidError(f"Nothing in it could be read as {form.NAME}.")
-
-
-def _recognise(lines: Lines) -> tuple[Format, Lines]:
-    head: list[tuple[int, str]] = []
-    size = 0
-    for number, line in lines:
-        head.append((number, line))
-        size += len(line)
-        for form in FORMATS:
-            if form.recognises(line):
-                return form, chain(head, lines)
-        if len(head) == _PREAMBLE_LINES or size > LONGEST_RECORD:
-            break
-    start = "".join(line for _, line in head[:50]).lstrip()
-    if not start:
-        raise InvalidError("It is empty.")
-    if start.startswith(("\udcff\udcfe", "\udcfe\udcff")):
-        raise InvalidError("It is UTF-16. Save it as UTF-8.")
-    if start.startswith(("[", "{")):
-        raise InvalidError("It is JSON, but not JSON Lines. Put each paper on a line of its own.")
-    raise InvalidError(f"It is not in a format that peerlode reads: {' or '.join(form.NAME for form in FORMATS)}.")
-
-
-def _lines(file: BinaryIO, overlong: list[Fault]) -> Lines:
-    number = total = 0
     try:
-        text = io.TextIOWrapper(xopen(file, "rb", threads=0), "utf-8-sig", errors="surrogateescape")
-        skipping = False
-        try:
-            while line := text.readline(LONGEST_RECORD):
-                total += len(line)
-                if total > _ANY_EXPANSION_UP_TO and total > MOST_EXPANSION * file.tell():
-                    raise TooLargeError(f"It expands more than {MOST_EXPANSION} times. Import it uncompressed.")
-                if not skipping:
-                    number += 1
-                    if len(line) == LONGEST_RECORD:
-                        overlong.append(Fault(number, f"the line is longer than {LONGEST_RECORD:,} characters"))
-                    yield number, "\n" if len(line) == LONGEST_RECORD else line.lstrip("\ufeff")
-                skipping = not line.endswith("\n")
-        finally:
-            if not text.closed:
-                text.detach()  # the file is the caller's to close
+        yield from _members(file)
+    except _UnreadableError as error:
+        raise InvalidError(f"{error}. {formats.SUMMARY}") from None
+
+
+def why_not(file: IO[bytes]) -> str:
+    """Why the file is no bibliography. Empty if it is one, even a damaged one."""
+    try:
+        next((item for item in _members(file) if not isinstance(item, Fault)), None)
+    except _UnreadableError as error:
+        return str(error)
     except PeerlodeError:
-        raise
-    except Exception as error:  # each decompressor has errors of its own
-        raise InvalidError(f"It is damaged or cut off after line {number:,}: {error}") from None
+        pass
+    return ""
+
+
+def _members(file: IO[bytes]) -> Iterator[Item]:
+    damaged, readable = list[str](), False
+    for member in Unpacker(file).members():
+        try:
+            yield from _items(member)
+            readable = True
+        except _UnreadableError as error:
+            if not member.name:
+                raise
+            yield Fault(0, f"the file was passed over. {error}", skipped=False, file=member.name)
+        except InvalidError as error:
+            damaged.append(f"{member.name}: {error}" if member.name else str(error))
+    if damaged:
+        raise InvalidError(" ".join(damaged[:5]))
+    if not readable:
+        raise _UnreadableError("None of its files is a bibliography")
+
+
+def _items(member: Member) -> Iterator[Item]:
+    """Faults wait for the first paper: without one, this is some other kind of file."""
+    waiting: list[Fault] | None = []
+    skipped = 0
+    for item in _checked(_pieces(member)):
+        if not isinstance(item, Person):
+            item.file = member.name
+        if isinstance(item, Fault) and item.skipped:
+            if (skipped := skipped + 1) > MOST_SKIPPED_IN_A_ROW:
+                if waiting is None:
+                    raise InvalidError(f"{MOST_SKIPPED_IN_A_ROW:,} records in a row are bad, up to line {item.line:,}.")
+                break
+            if waiting is not None:
+                waiting.append(item)
+                continue
+        elif skipped or waiting is not None:
+            yield from waiting or ()
+            waiting, skipped = None, 0
+        yield item
+    if waiting:
+        raise _UnreadableError(f"Nothing in it could be read: at line {waiting[0].line:,}, {waiting[0].cause}")
+
+
+def _checked(pieces: Iterator[Piece | Fault]) -> Iterator[Item]:
+    notes: list[str] = []
+    for piece in pieces:
+        if isinstance(piece, Fault):
+            yield piece
+            continue
+        line, form, value = piece
+        try:
+            entries = list(form.entries(value))
+        except BadRecordError as error:
+            entries = []
+            yield Fault(line, str(error))
+        except (AttributeError, LookupError, TypeError):  # JSON may hold any type anywhere
+            entries = []
+            yield Fault(line, f"the record does not have the layout of {form.name}")
+        for entry in entries:
+            notes.clear()
+            try:
+                if isinstance(entry, Person):
+                    yield to_person(entry)
+                    continue
+                found = Found(line, to_record(entry, notes.append, has_markup=form is not formats.NATIVE))
+            except BadRecordError as error:
+                yield Fault(line, str(error))
+                continue
+            for note in notes:
+                yield Fault(line, note, skipped=False)
+            yield found
+
+
+def _pieces(member: Member) -> Iterator[Piece | Fault]:
+    if member.workbook:
+        try:
+            yield from tables.read_workbook(member.workbook, formats.TABLES)
+        except sheets.NoHeaderError as error:
+            raise _UnreadableError(str(error).rstrip(".")) from None
+        return
+    if member.blocks is None:
+        raise InvalidError(member.damage)
+    start = next(member.blocks, b"")
+    blocks = decode(chain([start], member.blocks))
+    first = next(blocks)
+    head, blocks = first[:_HEAD], chain([first], blocks)
+    hint = next((hint for magic, hint in _HINTS.items() if start[:1000].lstrip().lower().startswith(magic)), "")
+    pieces = None if hint else _recognised(head, blocks)
+    if pieces is None:
+        if len(start) < _HEAD:
+            next(member.blocks, None)  # a cut may be why
+        raise _UnreadableError(hint or (_NOT_OURS if first.strip() else "It is empty"))
+    yield from pieces
+
+
+def _recognised(head: str, blocks: Iterator[str]) -> Iterator[Piece | Fault] | None:
+    """The syntaxes that may follow a preamble come last, since a record of another may quote them."""
+    return (
+        xml.read(head, blocks, formats.XML)
+        or json.read(head, blocks, formats.JSON)
+        or tables.read(head, blocks, formats.TABLES)
+        or tagged.read(head, blocks, formats.TAGGED)
+        or bibtex.read(head, blocks, formats.BIBTEX)
+    )

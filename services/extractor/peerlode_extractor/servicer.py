@@ -1,7 +1,6 @@
 """The extractor's gRPC face."""
 
 import os
-import re
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
@@ -24,6 +23,7 @@ from peerlode_core.stubs.search.v1 import search_pb2
 from peerlode_core.stubs.topic_model.v1 import topic_model_pb2
 from peerlode_core.stubs.wiki_mapper.v1 import wiki_mapper_pb2
 from peerlode_core.worker import Worker
+from peerlode_extractor.identifiers import SOURCE_NAME
 from peerlode_extractor.store import imports, problems_of
 
 
@@ -39,7 +39,7 @@ class Extractor(ExtractorServiceServicer):
 
     def StartImport(self, requests: Iterator[pb.StartImportRequest], _: ServicerContext) -> pb.StartImportResponse:
         first, path = next(requests), self._uploads / uuid.uuid4().hex
-        if not re.fullmatch(r"[\w.-]{0,64}", first.source):
+        if first.source and not SOURCE_NAME.fullmatch(first.source):
             raise InvalidError("A source's name has at most 64 letters, digits, dots, hyphens and underscores.")
         try:
             self._receive(first, requests, path)
@@ -107,8 +107,17 @@ class Extractor(ExtractorServiceServicer):
         if backlog is not None:
             message.state = JobState.FAILED if backlog.error else job.state if job.state in OPEN else JobState.RUNNING
             message.stage, message.progress, message.error = backlog.stage, backlog.progress, backlog.error
-        counts = {"added": outcome.added, "updated": outcome.updated, "unchanged": outcome.unchanged}
-        return pb.Import(job=message, filename=job.filename, read=job.read, skipped=job.skipped, **counts)  # type: ignore[arg-type]
+        return pb.Import(
+            job=message,
+            filename=job.filename,
+            read=job.read,
+            skipped=job.skipped,
+            people=job.people,
+            added=outcome.added,
+            updated=outcome.updated,
+            unchanged=outcome.unchanged,
+            undone=outcome.undone,
+        )
 
     def _downstream(self, position: int) -> Backlog | None:
         search = self._clients.search.GetStatus(search_pb2.GetStatusRequest())

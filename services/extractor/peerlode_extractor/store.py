@@ -23,6 +23,7 @@ imports = Jobs(
     sa.Column("handled", sa.BigInteger, nullable=False, default=0),  # records and faults: where to resume
     sa.Column("read", sa.BigInteger, nullable=False, default=0),
     sa.Column("skipped", sa.BigInteger, nullable=False, default=0),
+    sa.Column("people", sa.BigInteger, nullable=False, default=0),
     sa.Column("noted", sa.BigInteger, nullable=False, default=0),
 )
 problems = sa.Table(
@@ -30,12 +31,13 @@ problems = sa.Table(
     metadata,
     sa.Column("id", Id, primary_key=True),
     sa.Column("import_id", Id, nullable=False, index=True),
+    sa.Column("file", sa.Text, nullable=False),
     sa.Column("line", sa.BigInteger, nullable=False),
     sa.Column("cause", sa.Text, nullable=False),
     sa.Column("skipped", sa.Boolean, nullable=False),
 )
 
 
-def problems_of(connection: sa.Connection, job: int) -> list[sa.Row[int, str, bool]]:
-    columns = problems.c.line, problems.c.cause, problems.c.skipped
+def problems_of(connection: sa.Connection, job: int) -> list[sa.Row[str, int, str, bool]]:
+    columns = problems.c.file, problems.c.line, problems.c.cause, problems.c.skipped
     return list(connection.execute(sa.select(*columns).where(problems.c.import_id == job).order_by(problems.c.id)))

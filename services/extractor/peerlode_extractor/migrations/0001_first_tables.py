@@ -37,6 +37,7 @@ def upgrade() -> None:
         sa.Column("handled", sa.BigInteger(), nullable=False),
         sa.Column("read", sa.BigInteger(), nullable=False),
         sa.Column("skipped", sa.BigInteger(), nullable=False),
+        sa.Column("people", sa.BigInteger(), nullable=False),
         sa.Column("noted", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
@@ -51,6 +52,7 @@ def upgrade() -> None:
         "problems",
         sa.Column("id", Id, nullable=False),
         sa.Column("import_id", Id, nullable=False),
+        sa.Column("file", sa.Text(), nullable=False),
         sa.Column("line", sa.BigInteger(), nullable=False),
         sa.Column("cause", sa.Text(), nullable=False),
         sa.Column("skipped", sa.Boolean(), nullable=False),

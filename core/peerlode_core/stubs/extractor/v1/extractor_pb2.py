@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from peerlode_core.stubs.common.v1 import common_pb2 as peerlode_dot_common_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n%peerlode/extractor/v1/extractor.proto\x12\x15peerlode.extractor.v1\x1a\x1fpeerlode/common/v1/common.proto\"\xc4\x01\n\x06Import\x12$\n\x03job\x18\x01 \x01(\x0b\x32\x17.peerlode.common.v1.Job\x12\x10\n\x08\x66ilename\x18\x02 \x01(\t\x12\x0c\n\x04read\x18\x03 \x01(\x03\x12\x0f\n\x07skipped\x18\x04 \x01(\x03\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x05 \x01(\x03\x12\x0f\n\x07updated\x18\x06 \x01(\x03\x12\x11\n\tunchanged\x18\x07 \x01(\x03\x12\x30\n\x08problems\x18\x08 \x03(\x0b\x32\x1e.peerlode.extractor.v1.Problem\"7\n\x07Problem\x12\x0c\n\x04line\x18\x01 \x01(\x03\x12\r\n\x05\x63\x61use\x18\x02 \x01(\t\x12\x0f\n\x07skipped\x18\x03 \x01(\x08\"R\n\x12StartImportRequest\x12\x10\n\x08\x66ilename\x18\x01 \x01(\t\x12\x0e\n\x06source\x18\x02 \x01(\t\x12\r\n\x05\x63hunk\x18\x03 \x01(\x0c\x12\x0b\n\x03\x65nd\x18\x04 \x01(\x08\"E\n\x13StartImportResponse\x12.\n\x07started\x18\x01 \x01(\x0b\x32\x1d.peerlode.extractor.v1.Import\"\x1e\n\x10GetImportRequest\x12\n\n\x02id\x18\x01 \x01(\t\"A\n\x11GetImportResponse\x12,\n\x05\x66ound\x18\x01 \x01(\x0b\x32\x1d.peerlode.extractor.v1.Import\"<\n\x12ListImportsRequest\x12&\n\x04page\x18\x01 \x01(\x0b\x32\x18.peerlode.common.v1.Page\"X\n\x13ListImportsResponse\x12,\n\x05items\x18\x01 \x03(\x0b\x32\x1d.peerlode.extractor.v1.Import\x12\x13\n\x0bnext_cursor\x18\x02 \x01(\t\"!\n\x13\x43\x61ncelImportRequest\x12\n\n\x02id\x18\x01 \x01(\t\"H\n\x14\x43\x61ncelImportResponse\x12\x30\n\tcancelled\x18\x01 \x01(\x0b\x32\x1d.peerlode.extractor.v1.Import\"\x12\n\x10GetStatusRequest\"A\n\x11GetStatusResponse\x12,\n\x07\x62\x61\x63klog\x18\x01 \x01(\x0b\x32\x1b.peerlode.common.v1.Backlog2\x89\x04\n\x10\x45xtractorService\x12\x66\n\x0bStartImport\x12).peerlode.extractor.v1.StartImportRequest\x1a*.peerlode.extractor.v1.StartImportResponse(\x01\x12^\n\tGetImport\x12\'.peerlode.extractor.v1.GetImportRequest\x1a(.peerlode.extractor.v1.GetImportResponse\x12\x64\n\x0bListImports\x12).peerlode.extractor.v1.ListImportsRequest\x1a*.peerlode.extractor.v1.ListImportsResponse\x12g\n\x0c\x43\x61ncelImport\x12*.peerlode.extractor.v1.CancelImportRequest\x1a+.peerlode.extractor.v1.CancelImportResponse\x12^\n\tGetStatus\x12\'.peerlode.extractor.v1.GetStatusRequest\x1a(.peerlode.extractor.v1.GetStatusResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n%peerlode/extractor/v1/extractor.proto\x12\x15peerlode.extractor.v1\x1a\x1fpeerlode/common/v1/common.proto\"\xe4\x01\n\x06Import\x12$\n\x03job\x18\x01 \x01(\x0b\x32\x17.peerlode.common.v1.Job\x12\x10\n\x08\x66ilename\x18\x02 \x01(\t\x12\x0c\n\x04read\x18\x03 \x01(\x03\x12\x0f\n\x07skipped\x18\x04 \x01(\x03\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x05 \x01(\x03\x12\x0f\n\x07updated\x18\x06 \x01(\x03\x12\x11\n\tunchanged\x18\x07 \x01(\x03\x12\x30\n\x08problems\x18\x08 \x03(\x0b\x32\x1e.peerlode.extractor.v1.Problem\x12\x0e\n\x06people\x18\t \x01(\x03\x12\x0e\n\x06undone\x18\n \x01(\x08\"E\n\x07Problem\x12\x0c\n\x04line\x18\x01 \x01(\x03\x12\r\n\x05\x63\x61use\x18\x02 \x01(\t\x12\x0f\n\x07skipped\x18\x03 \x01(\x08\x12\x0c\n\x04\x66ile\x18\x04 \x01(\t\"R\n\x12StartImportRequest\x12\x10\n\x08\x66ilename\x18\x01 \x01(\t\x12\x0e\n\x06source\x18\x02 \x01(\t\x12\r\n\x05\x63hunk\x18\x03 \x01(\x0c\x12\x0b\n\x03\x65nd\x18\x04 \x01(\x08\"E\n\x13StartImportResponse\x12.\n\x07started\x18\x01 \x01(\x0b\x32\x1d.peerlode.extractor.v1.Import\"\x1e\n\x10GetImportRequest\x12\n\n\x02id\x18\x01 \x01(\t\"A\n\x11GetImportResponse\x12,\n\x05\x66ound\x18\x01 \x01(\x0b\x32\x1d.peerlode.extractor.v1.Import\"<\n\x12ListImportsRequest\x12&\n\x04page\x18\x01 \x01(\x0b\x32\x18.peerlode.common.v1.Page\"X\n\x13ListImportsResponse\x12,\n\x05items\x18\x01 \x03(\x0b\x32\x1d.peerlode.extractor.v1.Import\x12\x13\n\x0bnext_cursor\x18\x02 \x01(\t\"!\n\x13\x43\x61ncelImportRequest\x12\n\n\x02id\x18\x01 \x01(\t\"H\n\x14\x43\x61ncelImportResponse\x12\x30\n\tcancelled\x18\x01 \x01(\x0b\x32\x1d.peerlode.extractor.v1.Import\"\x12\n\x10GetStatusRequest\"A\n\x11GetStatusResponse\x12,\n\x07\x62\x61\x63klog\x18\x01 \x01(\x0b\x32\x1b.peerlode.common.v1.Backlog2\x89\x04\n\x10\x45xtractorService\x12\x66\n\x0bStartImport\x12).peerlode.extractor.v1.StartImportRequest\x1a*.peerlode.extractor.v1.StartImportResponse(\x01\x12^\n\tGetImport\x12\'.peerlode.extractor.v1.GetImportRequest\x1a(.peerlode.extractor.v1.GetImportResponse\x12\x64\n\x0bListImports\x12).peerlode.extractor.v1.ListImportsRequest\x1a*.peerlode.extractor.v1.ListImportsResponse\x12g\n\x0c\x43\x61ncelImport\x12*.peerlode.extractor.v1.CancelImportRequest\x1a+.peerlode.extractor.v1.CancelImportResponse\x12^\n\tGetStatus\x12\'.peerlode.extractor.v1.GetStatusRequest\x1a(.peerlode.extractor.v1.GetStatusResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,29 +33,29 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'peerlode_core.stubs.extract
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_IMPORT']._serialized_start=98
-  _globals['_IMPORT']._serialized_end=294
-  _globals['_PROBLEM']._serialized_start=296
-  _globals['_PROBLEM']._serialized_end=351
-  _globals['_STARTIMPORTREQUEST']._serialized_start=353
-  _globals['_STARTIMPORTREQUEST']._serialized_end=435
-  _globals['_STARTIMPORTRESPONSE']._serialized_start=437
-  _globals['_STARTIMPORTRESPONSE']._serialized_end=506
-  _globals['_GETIMPORTREQUEST']._serialized_start=508
-  _globals['_GETIMPORTREQUEST']._serialized_end=538
-  _globals['_GETIMPORTRESPONSE']._serialized_start=540
-  _globals['_GETIMPORTRESPONSE']._serialized_end=605
-  _globals['_LISTIMPORTSREQUEST']._serialized_start=607
-  _globals['_LISTIMPORTSREQUEST']._serialized_end=667
-  _globals['_LISTIMPORTSRESPONSE']._serialized_start=669
-  _globals['_LISTIMPORTSRESPONSE']._serialized_end=757
-  _globals['_CANCELIMPORTREQUEST']._serialized_start=759
-  _globals['_CANCELIMPORTREQUEST']._serialized_end=792
-  _globals['_CANCELIMPORTRESPONSE']._serialized_start=794
-  _globals['_CANCELIMPORTRESPONSE']._serialized_end=866
-  _globals['_GETSTATUSREQUEST']._serialized_start=868
-  _globals['_GETSTATUSREQUEST']._serialized_end=886
-  _globals['_GETSTATUSRESPONSE']._serialized_start=888
-  _globals['_GETSTATUSRESPONSE']._serialized_end=953
-  _globals['_EXTRACTORSERVICE']._serialized_start=956
-  _globals['_EXTRACTORSERVICE']._serialized_end=1477
+  _globals['_IMPORT']._serialized_end=326
+  _globals['_PROBLEM']._serialized_start=328
+  _globals['_PROBLEM']._serialized_end=397
+  _globals['_STARTIMPORTREQUEST']._serialized_start=399
+  _globals['_STARTIMPORTREQUEST']._serialized_end=481
+  _globals['_STARTIMPORTRESPONSE']._serialized_start=483
+  _globals['_STARTIMPORTRESPONSE']._serialized_end=552
+  _globals['_GETIMPORTREQUEST']._serialized_start=554
+  _globals['_GETIMPORTREQUEST']._serialized_end=584
+  _globals['_GETIMPORTRESPONSE']._serialized_start=586
+  _globals['_GETIMPORTRESPONSE']._serialized_end=651
+  _globals['_LISTIMPORTSREQUEST']._serialized_start=653
+  _globals['_LISTIMPORTSREQUEST']._serialized_end=713
+  _globals['_LISTIMPORTSRESPONSE']._serialized_start=715
+  _globals['_LISTIMPORTSRESPONSE']._serialized_end=803
+  _globals['_CANCELIMPORTREQUEST']._serialized_start=805
+  _globals['_CANCELIMPORTREQUEST']._serialized_end=838
+  _globals['_CANCELIMPORTRESPONSE']._serialized_start=840
+  _globals['_CANCELIMPORTRESPONSE']._serialized_end=912
+  _globals['_GETSTATUSREQUEST']._serialized_start=914
+  _globals['_GETSTATUSREQUEST']._serialized_end=932
+  _globals['_GETSTATUSRESPONSE']._serialized_start=934
+  _globals['_GETSTATUSRESPONSE']._serialized_end=999
+  _globals['_EXTRACTORSERVICE']._serialized_start=1002
+  _globals['_EXTRACTORSERVICE']._serialized_end=1523
 # @@protoc_insertion_point(module_scope)

@@ -31,12 +31,17 @@ class Import(_message.Message):
     UPDATED_FIELD_NUMBER: _builtins.int
     UNCHANGED_FIELD_NUMBER: _builtins.int
     PROBLEMS_FIELD_NUMBER: _builtins.int
+    PEOPLE_FIELD_NUMBER: _builtins.int
+    UNDONE_FIELD_NUMBER: _builtins.int
     filename: _builtins.str
     read: _builtins.int
     skipped: _builtins.int
     added: _builtins.int
     updated: _builtins.int
     unchanged: _builtins.int
+    people: _builtins.int
+    """Records of people, such as DBLP's, which are not counted as read."""
+    undone: _builtins.bool
     @_builtins.property
     def job(self) -> _common_pb2.Job: ...
     @_builtins.property
@@ -54,10 +59,12 @@ class Import(_message.Message):
         updated: _builtins.int = ...,
         unchanged: _builtins.int = ...,
         problems: _abc.Iterable[Global___Problem] | None = ...,
+        people: _builtins.int = ...,
+        undone: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["job", b"job"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["added", b"added", "filename", b"filename", "job", b"job", "problems", b"problems", "read", b"read", "skipped", b"skipped", "unchanged", b"unchanged", "updated", b"updated"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["added", b"added", "filename", b"filename", "job", b"job", "people", b"people", "problems", b"problems", "read", b"read", "skipped", b"skipped", "unchanged", b"unchanged", "undone", b"undone", "updated", b"updated"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -70,20 +77,25 @@ class Problem(_message.Message):
     LINE_FIELD_NUMBER: _builtins.int
     CAUSE_FIELD_NUMBER: _builtins.int
     SKIPPED_FIELD_NUMBER: _builtins.int
+    FILE_FIELD_NUMBER: _builtins.int
     line: _builtins.int
+    """Zero if it is about a whole file."""
     cause: _builtins.str
     skipped: _builtins.bool
     """Otherwise the record was imported without the faulty part."""
+    file: _builtins.str
+    """The file inside an archive."""
     def __init__(
         self,
         *,
         line: _builtins.int = ...,
         cause: _builtins.str = ...,
         skipped: _builtins.bool = ...,
+        file: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cause", b"cause", "line", b"line", "skipped", b"skipped"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cause", b"cause", "file", b"file", "line", b"line", "skipped", b"skipped"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1,0 +1,57 @@
+"""One field's value as clean text."""
+
+import html
+import re
+import unicodedata
+from typing import Any
+
+from peerlode_extractor.entries import BadRecordError
+
+LONGEST = {"title": 5_000, "abstract": 100_000, "affiliation": 100_000}
+LONGEST_OTHER = 1_000
+
+_CONTROLS = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u00ad\u200b\ufeff\ud800-\udfff]")
+# UTF-8 that some program took for Windows-1252, as Excel does: "MÃ¼ller".
+_MOJIBAKE = re.compile("[Â-ÅÎ-Ñà-ï][\x80-\xbfŒœŠšŸŽžƒˆ˜‚„†‡‰‹›€™]|[ÃÄÅ][‘’“”•–—…]")
+_ATTRIBUTES = r"""(?:\s+[\w:-]+\s*=\s*(?:"[^"<>]*"|'[^'<>]*'|[\w-]+))*\s*/?>"""
+_HEADING = re.compile(r"^\s*<((?:\w+:)?title|h[1-4])>\s*(?:abstract|summary)\W{0,3}</\1>", re.IGNORECASE)
+_BLOCK_TAG = re.compile(rf"</?(?:\w+:)?(?:p|br|sec|title|div|li|ul|ol|list|list-item|h[1-6]){_ATTRIBUTES}", re.I)
+_INLINE = "a|b|i|u|em|strong|span|sub|sup|inf|sc|scp|tt|italic|bold|small|font|math|(?:inline-)?formula|tex(?:-math)?"
+_INLINE_TAG = re.compile(rf"</?(?:(?:jats|mml|ns[0-9]):[\w-]+|{_INLINE}){_ATTRIBUTES}", re.IGNORECASE)
+_ENTITY = re.compile(r"&(?:amp;)?(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});")
+
+
+def clean(value: Any, key: str, has_markup: bool = False) -> str:
+    if type(value) is not str:
+        return _other(value, key, has_markup)
+    if len(value) > LONGEST_OTHER and len(value) > (longest := LONGEST.get(key, LONGEST_OTHER)):
+        raise BadRecordError(f'"{key}" is longer than {longest:,} characters')
+    if has_markup and ("&" in value or "<" in value):
+        value = _without_markup(value)
+    if not value.isascii():
+        if _MOJIBAKE.search(value):
+            import ftfy
+
+            value = ftfy.fix_encoding(value)
+        value = unicodedata.normalize("NFC", value if value.isprintable() else _CONTROLS.sub("", value))
+    if value.isprintable():
+        return " ".join(value.split()) if "  " in value else value.strip()
+    return " ".join(_CONTROLS.sub("", value).split())
+
+
+def _other(value: Any, key: str, has_markup: bool) -> str:
+    if value is None:
+        return ""
+    if key == "affiliation" and isinstance(value, list) and all(isinstance(item, str | None) for item in value):
+        places = (clean(item, key, has_markup) for item in value)
+        return clean("; ".join(dict.fromkeys(filter(None, places))), key)
+    if type(value) not in (int, float):
+        raise BadRecordError(f'"{key}" must be text')
+    return clean(str(value).removesuffix(".0"), key)
+
+
+def _without_markup(text: str) -> str:
+    """Only known tags go, so that "x<y and z>0" stays."""
+    if "&" in text:
+        text = _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]};"), text)
+    return _INLINE_TAG.sub("", _BLOCK_TAG.sub(" ", _HEADING.sub("", text))) if "<" in text else text

@@ -1,0 +1,155 @@
+"""The files inside a stream: it may be compressed, a zip or tar archive, or several of those in turn."""
+
+import io
+import tarfile
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import PurePosixPath
+from typing import IO, Any
+
+from xopen import xopen
+
+from peerlode_core import sheets
+from peerlode_core.decoding import BLOCK_BYTES, blocks_of
+from peerlode_core.errors import InvalidError, PeerlodeError, TooLargeError
+
+MOST_EXPANSION = 200  # bibliographies compress 3 to 20 times
+ANY_EXPANSION_UP_TO = 50_000_000
+MOST_LAYERS = 5  # a .tar.gz that holds .gz files has three
+MOST_FILES = 1_000_000
+_COMPRESSIONS = {b"\x1f\x8b": "gz", b"BZh": "bz2", b"\xfd7zXZ\0": "xz", b"\x28\xb5\x2f\xfd": "zst"}
+_OFFICE_PARTS = {"[Content_Types].xml", "mimetype"}
+
+
+@dataclass(slots=True)
+class Member:
+    name: str  # empty unless it is in an archive
+    blocks: Iterator[bytes] | None = None
+    workbook: IO[bytes] | None = None
+    damage: str = ""
+
+
+def as_file(blocks: Iterator[bytes]) -> IO[bytes]:
+    """It can be read once."""
+    return io.BufferedReader(_Blocks(blocks))
+
+
+class _Blocks(io.RawIOBase):
+    def __init__(self, blocks: Iterator[bytes]) -> None:
+        self._blocks, self._rest = filter(None, blocks), memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        rest = self._rest or memoryview(next(self._blocks, b""))
+        size = min(len(buffer), len(rest))
+        buffer[:size], self._rest = rest[:size], rest[size:]
+        return size
+
+
+class Unpacker:
+    """Counts all that one stream unpacks to. Each member is to be read before the next is asked for."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._packed = self._unpacked = self._files = 0
+
+    def members(self) -> Iterator[Member]:
+        return self._members("", self._counted(), 0)
+
+    def _counted(self) -> Iterator[bytes]:
+        for block in blocks_of(self._file):
+            self._packed += len(block)
+            yield block
+
+    def _members(self, name: str, blocks: Iterator[bytes], layers: int) -> Iterator[Member]:
+        try:
+            if layers > MOST_LAYERS:
+                raise TooLargeError(f"It has archives inside archives, more than {MOST_LAYERS} deep.")
+            first = next(blocks, b"")
+            blocks = chain([first], blocks)
+            if kind := next((kind for magic, kind in _COMPRESSIONS.items() if first.startswith(magic)), None):
+                packed = as_file(blocks)
+                unpacked = self._blocks(lambda: xopen(packed, "rb", threads=0, format=kind))
+                yield from self._members(name, unpacked, layers + 1)
+            elif first.startswith(b"PK\3\4"):
+                yield from self._zip(name, blocks, layers)
+            elif first[257:263] in (b"ustar\0", b"ustar "):
+                yield from self._tar(name, blocks, layers)
+            else:
+                yield Member(name, blocks)
+        except InvalidError as error:
+            yield Member(name, damage=str(error))
+
+    def _zip(self, name: str, blocks: Iterator[bytes], layers: int) -> Iterator[Member]:
+        with tempfile.TemporaryFile() as copy:
+            file: IO[bytes] = self._file
+            if layers or not file.seekable():  # a zip archive's index is at its end
+                copy.writelines(blocks)
+                file = copy
+            else:
+                self._packed = file.seek(0, io.SEEK_END)
+            if sheets.is_workbook(file):
+                self._count(sum(part.file_size for part in zipfile.ZipFile(file).infolist()))
+                yield Member(name, workbook=file)
+            elif _OFFICE_PARTS.intersection((archive := zipfile.ZipFile(file)).namelist()):
+                yield Member(name, blocks_of(file))
+            else:
+                for part in archive.infolist():
+                    if not part.is_dir():
+                        yield from self._inner(name, part.filename, lambda part=part: archive.open(part), layers)  # type: ignore[misc]
+
+    def _tar(self, name: str, blocks: Iterator[bytes], layers: int) -> Iterator[Member]:
+        with _damage(), tarfile.open(fileobj=as_file(blocks), mode="r|") as archive:
+            while part := archive.next():
+                archive.members.clear()  # type: ignore[attr-defined]
+                if part.isfile():
+                    yield from self._inner(name, part.name, lambda part=part: archive.extractfile(part), layers)  # type: ignore[misc]
+
+    def _inner(self, outer: str, name: str, opened: Callable[[], Any], layers: int) -> Iterator[Member]:
+        self._files += 1
+        if self._files > MOST_FILES:
+            raise TooLargeError(f"It holds more than {MOST_FILES:,} files.")
+        if not any(part.startswith((".", "__MACOSX")) and part != ".." for part in PurePosixPath(name).parts):
+            shown = "".join(character if character.isprintable() else "?" for character in name[-200:])
+            yield from self._members(f"{outer}/{shown}".lstrip("/"), self._blocks(opened), layers + 1)
+
+    def _blocks(self, opened: Callable[[], Any]) -> Iterator[bytes]:
+        """What came before any damage is given first."""
+        block = bytearray()
+        try:
+            with _damage():
+                file = opened()
+                while piece := file.read1(1 << 16):
+                    self._count(len(piece))
+                    block += piece
+                    if len(block) >= BLOCK_BYTES:
+                        yield bytes(block)
+                        block.clear()
+        except InvalidError:
+            if block:
+                yield bytes(block)
+            raise
+        yield bytes(block)
+
+    def _count(self, size: int) -> None:
+        self._unpacked += size
+        if self._unpacked > max(ANY_EXPANSION_UP_TO, MOST_EXPANSION * self._packed):
+            raise TooLargeError(f"It expands more than {MOST_EXPANSION} times. Import it uncompressed.")
+
+
+@contextmanager
+def _damage() -> Iterator[None]:
+    try:
+        yield
+    except PeerlodeError:
+        raise
+    except Exception as error:  # each decompressor has errors of its own
+        if "password required" in str(error):
+            raise InvalidError("It is protected by a password.") from None
+        raise InvalidError(f"It is damaged or cut off: {str(error)[:200]}.") from None
