@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from peerlode_extractor.records import Found
 
 _FILES = typer.Argument(help='Files in any format that peerlode reads, archives, folders, URLs, or "-" for stdin.')
-_COUNTS = "added", "updated", "unchanged", "skipped"
 
 app = typer.Typer()
 export = typer.Typer(help="Write the network's data to standard output.", no_args_is_help=True)
@@ -55,18 +54,19 @@ def imports(
     """List imports, newest first."""
     with connect(context) as api:
         found = api.get(f"/v1/imports/{segment(job)}") if job else api.collect("/v1/imports", limit)
+    short = form is Format.TABLE
     rows = (
         (
             item["job"]["id"],
-            item["job"]["created_at"][:16].replace("T", " ") if form is Format.TABLE else item["job"]["created_at"],
-            item["filename"],
+            item["job"]["created_at"][: 10 if short else None],
+            Path(item["filename"]).name if short else item["filename"],
             "undone" if item["undone"] else item["job"]["state"],
-            *(item[count] for count in _COUNTS),
+            *(item[count] for count in ("read", "added", "skipped")),
         )
         for item in ([found] if job else found["items"])
     )
-    output.show(form, found, ("id", "started", "file", "state", *_COUNTS), rows)
-    if job and form is Format.TABLE:
+    output.show(form, found, ("id", "started", "file", "state", "read", "added", "skipped"), rows)
+    if job and short:
         _report(found)
 
 
@@ -148,8 +148,8 @@ def _report(job: Any) -> None:
         messages.print(
             f"{job['filename']}: {unlisted:,} more were skipped; `peerlode convert` lists all.", style="yellow"
         )
-    counts = ", ".join(f"{job[name]:,} {name}" for name in _COUNTS)
-    counts += f"; {job['people']:,} records of people" if job["people"] else ""
+    counts = ", ".join(f"{job[name]:,} {name}" for name in ("added", "updated", "unchanged", "skipped"))
+    counts += f"; records of people: {job['people']:,}" if job["people"] else ""
     messages.print(f"{job['filename']}: {counts}.")
     if job["job"]["state"] != "done":
         messages.print(f"Error: {job['filename']}: {job['job']['error'] or 'The import was cancelled.'}", style="red")

@@ -9,7 +9,7 @@ from peerlode_core.decoding import decode
 from peerlode_core.errors import InvalidError, PeerlodeError
 from peerlode_extractor import formats
 from peerlode_extractor.entries import BadRecordError, Fault, Person, Piece
-from peerlode_extractor.records import Found, to_record, to_person
+from peerlode_extractor.records import Found, to_person, to_record
 from peerlode_extractor.syntax import bibtex, json, tables, tagged, xml
 from peerlode_extractor.unpacking import Member, Unpacker
 

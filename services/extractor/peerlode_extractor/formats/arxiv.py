@@ -20,7 +20,7 @@ def from_oai(metadata: Element) -> Fields:
         for parts in map(children, team)
     ]
     authors = authors or _typed(first_text(named, "authors"))
-    return _paper(*(first_text(named, name) for name in ("id", "title", "abstract", "doi")), authors)
+    return _paper(authors, *(first_text(named, name) for name in ("id", "title", "abstract", "doi")))
 
 
 def _feed_entries(entry: Element) -> Iterator[Fields]:
@@ -28,7 +28,7 @@ def _feed_entries(entry: Element) -> Iterator[Fields]:
     if "/api/errors" in first_text(named, "id"):
         raise BadRecordError("arXiv answered with an error")
     authors = [_author(first_text(parts, "name"), parts) for parts in map(children, named.get("author", ()))]
-    fields = _paper(*(first_text(named, name) for name in ("id", "title", "summary", "doi")), authors)
+    fields = _paper(authors, *(first_text(named, name) for name in ("id", "title", "summary", "doi")))
     yield fields | {"year": first_text(named, "published") or fields["year"]}
 
 
@@ -38,11 +38,11 @@ def _snapshot_entries(paper: dict[str, Any]) -> Iterator[Fields]:
         for family, given, *rest in (parts for parts in listed(paper.get("authors_parsed")) if len(parts) > 1)
     ]
     texts = (paper.get(key) or "" for key in ("id", "title", "abstract", "doi"))
-    fields = _paper(*texts, authors or _typed(paper.get("authors") or ""))
+    fields = _paper(authors or _typed(paper.get("authors") or ""), *texts)
     yield fields | {"year": dig(next(iter(listed(paper.get("versions"))), None), "created") or fields["year"]}
 
 
-def _paper(link: str, title: str, abstract: str, doi: str, authors: list[teams.Author]) -> Fields:
+def _paper(authors: list[teams.Author], link: str, title: str, abstract: str, doi: str) -> Fields:
     """An id starts with the year and month of the first version. The abstract's formulas stay as they are."""
     own = identifiers.normal("arxiv", link.strip()[:200])
     year = int(own.rpartition("/")[2][:2]) if own else None

@@ -100,7 +100,7 @@ def _name_and_rest(line: str, short: str) -> tuple[str, str]:
 
 def _apart(printed: str, places: list[str]) -> list[str]:
     """An author's several affiliations are joined by commas. The paper's own list shows where they meet."""
-    found = []
+    found: list[str] = []
     while len(found) < 10 and (starts := [place for place in places[:500] if printed.startswith(f"{place}, ")]):
         if printed in places:
             break

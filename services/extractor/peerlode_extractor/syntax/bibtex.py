@@ -53,7 +53,7 @@ def _inherited(entries: Iterator[Entry | Fault], form: Format) -> Iterator[Piece
             held.append(entry)
             if not isinstance(entry, Fault) and _PARENTS.fullmatch(entry[1]):
                 fields = {"booktitle": entry[2].get("title", "")} | entry[2]
-                handed_down = {
+                handed_down: dict[str, str] = {
                     name: fields[name] for name in ("booktitle", "journal", "year", "date") if name in fields
                 }
                 parents[fields[KEY].lower()] = handed_down

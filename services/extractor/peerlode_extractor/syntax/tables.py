@@ -32,8 +32,13 @@ class Cells(dict[str, str]):
 def read(head: str, blocks: Iterator[str], formats: Sequence[TableFormat]) -> Iterator[Piece | Fault] | None:
     """None if the text has the header of none of the formats."""
     layouts = [form.columns for form in formats]
-    if not sheets.find_header(head.split("\n", sheets.MOST_TITLE_LINES + 1), *layouts):
+    header = sheets.find_header(head.split("\n", sheets.MOST_TITLE_LINES + 1), *layouts)
+    if not header:
         return None
+    if header.line > 1:  # any text may list a paper's fields somewhere, but only a sheet goes on to fill them
+        rows = list(islice(sheets.text_rows(lines_of([head]), *layouts), 10))
+        if sum(sum(map(bool, row.cells.values())) > 1 for row in rows) * 2 <= len(rows):
+            return None
     return _pieces(sheets.text_rows(lines_of(blocks), *layouts), formats)
 
 
