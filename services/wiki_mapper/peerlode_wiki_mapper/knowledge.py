@@ -25,7 +25,7 @@ from peerlode_wiki_mapper.wikipedia.graph import Graph
 
 class Knowledge(NamedTuple):
     reader: Reader
-    index: ExpertiseIndex
+    expertise: ExpertiseIndex
 
 
 class Replica:

@@ -46,5 +46,5 @@ def concepts_of(texts: Iterable[Sequence[Phrase]], index: ExpertiseIndex) -> lis
 def reading_of(concepts: Sequence[Concept]) -> Reading:
     """The concepts as a query."""
     keys = [concept.key for concept in concepts for _ in range(concept.spellings.total())]
-    pages = [concept.node for concept in concepts if concept.node is not None]
+    pages = [(concept.node, concept.key) for concept in concepts if concept.node is not None]
     return Reading(terms(" ".join(keys)), [key for key in keys if " " in key], pages)

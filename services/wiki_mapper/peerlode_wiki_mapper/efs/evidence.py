@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from functools import cache
 
+import numpy as np
+
 from peerlode_core.text import terms
 from peerlode_wiki_mapper.efs.concepts import Concept, concepts_of
 from peerlode_wiki_mapper.efs.index import ExpertiseIndex
@@ -17,7 +19,8 @@ class Matcher:
         self._index, self._words, self._phrases = index, set(proposal.words), cache(reader.phrases)
         self._pages: set[int] = set()
         if reader.graph and proposal.pages:
-            scores = page_scores(index, reader.graph, proposal.pages, Weights(neighbour=0))
+            nodes = np.unique([node for node, _ in proposal.pages])
+            scores = page_scores(index, reader.graph, nodes, np.ones(len(nodes)), Weights(neighbour=0))
             self._pages = set(index.pages.keys[scores > 0].tolist())
 
     def concepts(self, titles: Sequence[str]) -> list[Concept]:

@@ -9,13 +9,15 @@ import numpy as np
 from peerlode_core.arrays import Array
 from peerlode_wiki_mapper.efs.concepts import Concept, reading_of
 from peerlode_wiki_mapper.efs.index import ExpertiseIndex, word_number
-from peerlode_wiki_mapper.efs.ranking import paper_scores
 from peerlode_wiki_mapper.efs.reading import Reader
+from peerlode_wiki_mapper.wikipedia.graph import Graph
 
 MOST_FIELDS, MOST_CONCEPTS = 5, 24
 NEAREST_PAPERS, COLLEAGUES_PAPERS = 60, 1500
-ALIKE = 0.2  # the cosine above which two groups are one field
+# Two groups are one field if their mean cosine passes ALIKE / n^LOOSENING: the more concepts, the more are incidental.
+ALIKE, LOOSENING = 0.14, 0.28
 LEAST_SHARE = 0.2
+UNKNOWN = -1  # a word of all the concepts that the corpus lacks
 
 
 class Field(NamedTuple):
@@ -31,20 +33,20 @@ def split_fields(concepts: Sequence[Concept], index: ExpertiseIndex, reader: Rea
     weights, likeness = np.array([concept.weight for concept in concepts]), _likeness(concepts, index, reader)
     groups = np.diag(weights / weights.sum())  # a row is a group, with its concepts' shares
     while len(groups) > 1:
-        shares, products = groups.sum(1), groups @ likeness @ groups.T
-        cosines = products / np.sqrt(np.outer(products.diagonal(), products.diagonal()))
-        np.fill_diagonal(cosines, -1)
-        first, second = np.unravel_index(cosines.argmax(), cosines.shape)
-        if cosines[first, second] < ALIKE:
+        shares = groups.sum(1)
+        links = groups @ likeness @ groups.T / np.outer(shares, shares)  # the mean likeness of two groups' concepts
+        np.fill_diagonal(links, -1)
+        first, second = np.unravel_index(links.argmax(), links.shape)
+        if links[first, second] < ALIKE / len(concepts) ** LOOSENING:
             if shares.min() >= LEAST_SHARE and len(groups) <= MOST_FIELDS:
                 break
             second = shares.argmin()  # too small for a field, so it joins the nearest
-            first = (cosines[second] + 1e-6 * shares).argmax()
+            first = (links[second] + 1e-6 * shares).argmax()
         groups[first] += groups[second]
         groups = np.delete(groups, second, 0)
-    members = [[concepts[place] for place in np.flatnonzero(group)] for group in groups]
+    members = [[concepts[place] for place in np.flatnonzero(group).tolist()] for group in groups]
     fields = [
-        Field(own, float(group.sum()), _category(own, reader)) for own, group in zip(members, groups, strict=True)
+        Field(own, float(group.sum()), _category(own, reader.graph)) for own, group in zip(members, groups, strict=True)
     ]
     return sorted(fields, key=lambda field: -field.share)
 
@@ -61,20 +63,23 @@ def _likeness(concepts: Sequence[Concept], index: ExpertiseIndex, reader: Reader
 
 def _surroundings(concept: Concept, index: ExpertiseIndex, reader: Reader) -> tuple[Array, Array]:
     """The words, with weights, that are commoner than usual in the titles of those who write on the concept."""
-    scores = paper_scores(index, reader.graph, reading := reading_of([concept]))
-    papers = np.flatnonzero(scores > scores.max() * 0.7)
-    papers = papers[:: len(papers) // NEAREST_PAPERS + 1]
-    theirs = np.unique(index.written.under(np.unique(index.authors.under(papers)[1]))[1])
-    theirs = theirs[:: len(theirs) // COLLEAGUES_PAPERS + 1]
-    parts = [_telling(index, papers), _telling(index, theirs)]
-    own = np.array(list(map(word_number, reading.words)), np.int64)
-    known = np.count_nonzero(index.words.sizes(own)) / max(len(own), 1)
-    parts = [(words, weights * known) for words, weights in parts]
-    parts += [(own, np.full(len(own), 0.3)), (np.array([-1]), np.array([1.001 - known]))]
+    own = np.array(list(map(word_number, reading_of([concept]).words)), np.int64)
+    rarities = index.rarity(index.words.sizes(own))
+    scores = index.words.spread(own, rarities / (rarities.sum() or 1), index.paper_bound)
+    scores[index.pages.at(-1 if concept.node is None else concept.node)] = 1
+    known = float(scores.max()) ** 2  # 1 if some title has the whole phrase
+    papers = _sample(np.flatnonzero(scores > scores.max() * 0.9), NEAREST_PAPERS)
+    theirs = _sample(np.unique(index.written.under(np.unique(index.authors.under(papers)[1]))[1]), COLLEAGUES_PAPERS)
+    parts = [(words, weights * known) for words, weights in (_telling(index, papers), _telling(index, theirs))]
+    parts += [(own, np.full(len(own), 0.3)), (np.array([UNKNOWN]), np.array([1.001 - known]))]
     if reader.mapper and concept.node is not None:
         signature = reader.mapper.signatures.of(concept.node)
         parts.append((np.array(list(map(word_number, signature)), np.int64), np.array(list(signature.values())) * 0.7))
     return np.concatenate([words for words, _ in parts]), np.concatenate([weights for _, weights in parts])
+
+
+def _sample(papers: Array, most: int) -> Array:
+    return papers[:: len(papers) // most + 1]
 
 
 def _telling(index: ExpertiseIndex, papers: Array) -> tuple[Array, Array]:
@@ -86,13 +91,14 @@ def _telling(index: ExpertiseIndex, papers: Array) -> tuple[Array, Array]:
     return words, weights / (np.linalg.norm(weights) or 1)
 
 
-def _category(concepts: Sequence[Concept], reader: Reader) -> int | None:
-    """The category that holds most of the field, if that is more than its first concept alone."""
-    mapped = [concept for concept in concepts if concept.node is not None]
-    if not reader.graph or len(mapped) < 2:
+def _category(concepts: Sequence[Concept], graph: Graph | None) -> int | None:
+    """The category that holds most of the field, if that is well more than its first concept alone."""
+    if not graph:
         return None
+    weights = {concept.node: concept.weight for concept in concepts if concept.node is not None}
+    which, categories = graph.categories(list(weights))
     held = Counter[int]()
-    for which, category in zip(*reader.graph.categories([concept.node for concept in mapped]), strict=True):
-        held[int(category)] += mapped[which].weight
-    best = max(held, key=lambda category: (held[category], -reader.graph.page_counts[category]), default=None)
+    for category, weight in zip(categories.tolist(), np.array(list(weights.values()))[which], strict=True):
+        held[category] += weight
+    best = max(held, key=lambda category: (held[category], -graph.page_counts[category]), default=None)
     return best if best is not None and held[best] > 1.5 * concepts[0].weight else None

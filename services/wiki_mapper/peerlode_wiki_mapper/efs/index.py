@@ -67,7 +67,7 @@ class ExpertiseIndex:
         for paper in papers:
             ids.append(paper.id)
             reading = reader.read(paper.title)
-            found = map(word_number, reading.words), map(number, reading.terms), reading.pages, paper.authors
+            found = map(word_number, reading.words), map(number, reading.terms), dict(reading.pages), paper.authors
             for (keys, owners), features in zip(columns, found, strict=True):
                 if reading.words:
                     keys.extend(distinct := set(features))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from peerlode_core.text import terms
 from peerlode_wiki_mapper.efs.domain import Domain
-from peerlode_wiki_mapper.efs.senses import Signatures, Vector, dot
+from peerlode_wiki_mapper.efs.senses import Signatures, Vector, dot, identity, unit
 from peerlode_wiki_mapper.terms.cvalue import CValues
 from peerlode_wiki_mapper.terms.spelling import is_generic, spelled
 from peerlode_wiki_mapper.terms.tagging import is_english
@@ -15,8 +15,10 @@ from peerlode_wiki_mapper.wikipedia.names import Kind, search_key
 # How far a name vouches for its page. A sense is taken when that and its context's support reach 1.
 PHRASE_TRUST = {Kind.TITLE: 1.2, Kind.CATEGORY: 1.1, Kind.REDIRECT: 1.0, Kind.INFLECTED: 0.8}
 PHRASE_TRUST |= {Kind.QUALIFIED: 0.5, Kind.PROPER: 0.6, Kind.ACRONYM: 0.8}
-WORD_TRUST = {Kind.TITLE: 0.45, Kind.CATEGORY: 0.45, Kind.REDIRECT: 0.2, Kind.QUALIFIED: 0.1, Kind.ACRONYM: 0.4}
-COINED = 0.3  # more for a word that everyday English lacks, such as "WordNet" or "beamforming"
+WORD_TRUST = {Kind.TITLE: 0.5, Kind.CATEGORY: 0.5, Kind.REDIRECT: 0.25, Kind.QUALIFIED: 0.1, Kind.ACRONYM: 0.55}
+TECHNICAL = 0.35  # more for a word with one sense that everyday English lacks, or that names a category of the corpus
+SHORTEST_TECHNICAL_WORD = 7  # shorter ones, such as "text" and "signal", mean too many things
+SHORT_ACRONYM = {2: 0.35, 3: 0.1}  # less, by length
 CORPUS_WEIGHT = 2.5
 MOST_SENSES = 8
 
@@ -26,6 +28,7 @@ class Sense(NamedTuple):
     trust: float  # with the corpus's support
     is_plain: bool  # the name alone is enough
     signature: Vector  # without the phrase's own words, which suit every sense alike
+    qualifier: list[str]  # the stems of "operating system" in "Kernel (operating system)"
 
 
 class Lookup:
@@ -33,48 +36,47 @@ class Lookup:
         self._graph, self._signatures, self._cvalues, self._domain = graph, signatures, cvalues, domain
 
     def senses(self, key: str, in_capitals: bool) -> list[Sense]:
-        named = self._phrase(key) if " " in key else self._word(key, in_capitals)
-        if not named or is_generic(key):
+        trusted = self._phrase(key) if " " in key else self._word(key, in_capitals)
+        if not trusted or is_generic(key):
             return []
         own, senses = terms(key), []
-        for node, trust in dict(sorted(named, key=lambda sense: sense[1])).items():
-            signature = {word: weight for word, weight in self._signatures.of(node).items() if word not in own}
-            senses.append(
-                Sense(node, trust + CORPUS_WEIGHT * dot(signature, self._domain.words), trust >= 1, signature)
-            )
+        for node, trust in trusted.items():
+            signature = unit({word: weight for word, weight in self._signatures.of(node).items() if word not in own})
+            support = CORPUS_WEIGHT * dot(signature, self._domain.words)
+            qualifier = terms(self._graph.title(node).partition(" (")[2])
+            senses.append(Sense(node, trust + support, trust >= 1, signature, qualifier))
         return sorted(senses, key=lambda sense: -sense.trust)[:MOST_SENSES]
 
-    def _named(self, key: str) -> list[tuple[int, Kind]]:
-        """A page, its category and a redirect of the same name are one subject, so only the most exact is kept."""
-        found = self._graph.senses(key)
-        exact = min((kind for _, kind in found), default=None)
-        return [(node, kind) for node, kind in found if kind is exact or kind >= Kind.QUALIFIED]
+    def _phrase(self, key: str) -> dict[int, float]:
+        return {node: PHRASE_TRUST[kind] for node, kind in _exact(self._graph.senses(key))} or self._search(key)
 
-    def _phrase(self, key: str) -> list[tuple[int, float]]:
-        return [(node, PHRASE_TRUST[kind]) for node, kind in self._named(key)] or self._search(key)
-
-    def _search(self, key: str) -> list[tuple[int, float]]:
+    def _search(self, key: str) -> dict[int, float]:
         """Ranked search. A longer title is trusted as far as the corpus uses the phrase as a part of that title."""
-        found = self._graph.senses(search_key(key))
+        graph, trust = self._graph, PHRASE_TRUST[Kind.INFLECTED]
+        if not (found := graph.senses(search_key(key))):
+            return {}
         if whole := [node for node, kind in found if kind is Kind.INFLECTED]:
-            pages = [node for node in whole if not self._graph.is_category[node]]
-            return [(node, PHRASE_TRUST[Kind.INFLECTED]) for node in pages or whole]
-        uses = {
-            node: self._cvalues.frequency(" ".join(map(spelled, self._graph.title(node).split()))) for node, _ in found
-        }
-        shares = {node: min(count / (self._cvalues.frequency(key) + 1), 1) for node, count in uses.items()}
-        return [(node, PHRASE_TRUST[Kind.INFLECTED] * share) for node, share in shares.items() if share >= 0.5]
+            return dict.fromkeys([node for node in whole if not graph.is_category[node]] or whole, trust)
+        keys = {node: " ".join(map(spelled, graph.title(node).split())) for node, _ in found}
+        shares = {node: self._cvalues.frequency(keys[node]) / (self._cvalues.frequency(key) + 1) for node in keys}
+        return {node: trust * min(share, 1) for node, share in shares.items() if share >= 0.5}
 
-    def _word(self, key: str, in_capitals: bool) -> list[tuple[int, float]]:
-        found, is_coined = self._named(key), not is_english(key)
-        if not is_coined:  # "SMART" is not "smart"
-            found = [(node, kind) for node, kind in found if (kind is Kind.ACRONYM) == in_capitals]
-        senses = [
-            (node, WORD_TRUST.get(kind, 0) + COINED * (is_coined and kind is not Kind.QUALIFIED))
-            for node, kind in found
-        ]
-        if in_capitals or is_coined:
-            senses += [
-                (node, min(0.1 * math.log(uses) + 0.3, 0.9)) for node, uses in self._domain.acronyms.get(key, ())
-            ]
-        return [(node, trust - 0.4 * (len(key) < 3)) for node, trust in senses if len(key) > 1]
+    def _word(self, key: str, in_capitals: bool) -> dict[int, float]:
+        named, is_coined = self._graph.senses(key), not is_english(key)
+        found = [(node, kind) for node, kind in _exact(named) if is_coined or (kind is Kind.ACRONYM) == in_capitals]
+        trusted = {node: WORD_TRUST.get(kind, 0) for node, kind in found}  # "SMART" is not "smart"
+        if len(trusted) == 1 and found[-1][1] is not Kind.QUALIFIED and len(key) > 3:
+            is_home = any(identity(node) in self._domain.words for node, kind in named if kind is Kind.CATEGORY)
+            trusted[found[0][0]] += TECHNICAL * (is_coined or (is_home and len(key) >= SHORTEST_TECHNICAL_WORD))
+        for node, uses in self._domain.acronyms.get(key, ()) if in_capitals or is_coined else ():
+            trusted[node] = min(trusted.get(node, 0) + 0.15 * math.log(uses), 0.95)
+        return {node: trust - SHORT_ACRONYM.get(len(key), 0) for node, trust in trusted.items() if len(key) > 1}
+
+
+def _exact(found: list[tuple[int, Kind]]) -> list[tuple[int, Kind]]:
+    """A page, its category and a redirect of the same name are one subject, so only the most exact is kept.
+
+    The most exact come last, so that they win in a dictionary.
+    """
+    best = min((kind for _, kind in found), default=None)
+    return sorted((sense for sense in found if sense[1] is best or sense[1] >= Kind.QUALIFIED), key=lambda s: -s[1])

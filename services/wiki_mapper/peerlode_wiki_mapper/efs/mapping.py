@@ -19,6 +19,7 @@ from peerlode_wiki_mapper.wikipedia.graph import Graph
 from peerlode_wiki_mapper.wikipedia.names import LONGEST_NAME
 
 TEXT_WEIGHT = 2.5
+QUALIFIER_WEIGHT = 0.3
 MARGIN = 0.1  # by which a sense must lead the next
 _STRETCH = re.compile(r"[^.]+")
 
@@ -87,8 +88,10 @@ def _is_definition(sentence: Sentence, start: int, end: int) -> bool:
 
 
 def _choose(senses: list[Sense], context: Vector) -> int | None:
-    scores = sorted((sense.trust + TEXT_WEIGHT * dot(sense.signature, context), sense.node) for sense in senses)
-    best, node = scores.pop()
-    if best >= 1 and (not scores or best - scores[-1][0] >= MARGIN):
-        return node
-    return next((sense.node for sense in senses if sense.is_plain and sense.node == node), None)
+    def score(sense: Sense) -> float:
+        is_named = bool(sense.qualifier) and all(stem in context for stem in sense.qualifier)
+        return sense.trust + TEXT_WEIGHT * dot(sense.signature, context) + QUALIFIER_WEIGHT * is_named
+
+    *others, (best, sense) = sorted((score(sense), sense) for sense in senses)
+    is_clear = best >= 1 and (not others or best - others[-1][0] >= MARGIN)
+    return sense.node if is_clear or sense.is_plain else None

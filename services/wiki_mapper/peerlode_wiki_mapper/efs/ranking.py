@@ -3,28 +3,31 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from peerlode_core.arrays import Array, places
+from peerlode_core.text import terms
 from peerlode_wiki_mapper.efs.index import ExpertiseIndex, word_number
 from peerlode_wiki_mapper.efs.reading import Reading
-from peerlode_wiki_mapper.postings import Postings
 from peerlode_wiki_mapper.terms.spelling import number
 from peerlode_wiki_mapper.wikipedia.graph import Graph
 
 MOST_PAPERS = 5000
-TEAM_DAMPING = 0.5  # each of n authors gets n^-0.5 of a paper
+SMALL_CATEGORY = 20  # pages; one that has more counts for that much less
+TEAM_DAMPING = 0.25  # each of n authors gets n^-0.25 of a paper
 SHARPNESS = 2.0  # a paper that matches half as well counts a quarter as much
 
 
 class Weights(NamedTuple):
-    page: float = 1.0
-    category: float = 0.8  # divided by the category's number of pages
-    neighbour: float = 0.2  # divided by its number of subcategories
-    term: float = 0.5
-    word: float = 1.0
+    """What each level adds to the one beneath it, as a part of what the matched phrase is worth."""
+
+    page: float = 0.2
+    category: float = 0.2
+    neighbour: float = 0.2
+    term: float = 0.3
 
 
 WEIGHTS = Weights()
@@ -45,32 +48,47 @@ class Ranking:
         return self._papers[own], self._credits[own] / self._credits[own].sum()
 
 
-def page_scores(index: ExpertiseIndex, graph: Graph, nodes: Sequence[int], weights: Weights) -> Array:
+def page_scores(index: ExpertiseIndex, graph: Graph, nodes: Array, worth: Array, weights: Weights) -> Array:
     """How well each of the index's pages matches these. A match at one level is also a match at those below it."""
-    distinct, uses = _counted(nodes)
-    strengths, size = uses * index.rarity(index.pages.sizes(distinct)), len(index.pages.keys)
-    which, near = graph.neighbourhood(distinct)
-    scores = index.neighbours.spread(
-        near, weights.neighbour * strengths[which] / (1 + graph.subcategory_counts[near]), size
-    )
-    which, categories = graph.categories(distinct)
-    scores += index.categories.spread(
-        categories, weights.category * strengths[which] / (1 + graph.page_counts[categories]), size
-    )
-    found, present = places(index.pages.keys, distinct)
-    scores[found] += weights.page * strengths[present]
+    size = len(index.pages.keys)
+    which, categories = graph.categories(nodes)
+    shares = _shares(which, graph.page_counts[categories], SMALL_CATEGORY)
+    scores = index.categories.spread(categories, weights.category * worth[which] * shares, size)
+    which, near = graph.neighbourhood(nodes)
+    shares = _shares(which, graph.subcategory_counts[near], 1)
+    scores += index.neighbours.spread(near, weights.neighbour * worth[which] * shares, size)
+    found, present = places(index.pages.keys, nodes)
+    np.add.at(scores, found, weights.page * worth[present])
     return scores
 
 
 def paper_scores(index: ExpertiseIndex, graph: Graph | None, reading: Reading, weights: Weights = WEIGHTS) -> Array:
-    """By paper id. Terms and words match beneath the three levels, since many have no page."""
-    scores = _matches(index, index.words, list(map(word_number, reading.words)), weights.word)
-    if reading.terms:
-        scores += _matches(index, index.terms, list(map(number, reading.terms)), weights.term)
+    """By paper id. Terms and words match beneath the three levels, since many have no page.
+
+    A phrase is worth the rarity of its words. Its page takes its part out of that, or the phrases that happen to have
+    pages would drown the rest.
+    """
+    uses = Counter(reading.words)
+    numbers = np.array(list(map(word_number, uses)), np.int64)
+    each = index.rarity(index.words.sizes(numbers)) / np.sqrt(list(uses.values()))  # a repeat counts less
+    worth = dict(zip(uses, each.tolist(), strict=True))
+    left: dict[str, float] = dict(uses)
+    scores = np.zeros(index.paper_bound)
     if graph and reading.pages:
-        pages = page_scores(index, graph, reading.pages, weights)
+        phrases = [[stem for stem in terms(key) if stem in worth] for _, key in reading.pages]
+        for stem in chain(*phrases):
+            left[stem] -= weights.page
+        nodes, which = np.unique([node for node, _ in reading.pages], return_inverse=True)
+        totals = np.bincount(which, [sum(map(worth.__getitem__, stems)) for stems in phrases])
+        pages = page_scores(index, graph, nodes, totals, weights)
         matched = np.flatnonzero(pages)
         scores += index.pages.spread(index.pages.keys[matched], pages[matched], len(scores))
+    scores += index.words.spread(numbers, each * np.array(list(left.values())).clip(0), len(scores))
+    if reading.terms:
+        numbers, counts = np.unique(list(map(number, reading.terms)), return_counts=True)
+        scores += index.terms.spread(
+            numbers, weights.term * counts**0.5 * index.rarity(index.terms.sizes(numbers)), len(scores)
+        )
     return scores
 
 
@@ -96,12 +114,7 @@ def rank(index: ExpertiseIndex, scores: Array, pool: Sequence[int] = ()) -> Rank
     return Ranking(people, totals[people], papers[which], authors, credits)
 
 
-def _matches(index: ExpertiseIndex, postings: Postings, keys: Sequence[int], weight: float) -> Array:
-    distinct, uses = _counted(keys)
-    return postings.spread(distinct, weight * uses * index.rarity(postings.sizes(distinct)), index.paper_bound)
-
-
-def _counted(keys: Sequence[int]) -> tuple[Array, Array]:
-    """A repeat counts less than the first use."""
-    uses = Counter(keys)
-    return np.array(list(uses), np.int64), np.sqrt(list(uses.values()))
+def _shares(which: Array, sizes: Array, small: int) -> Array:
+    """The inverse of each category's size. A node's shares add up to 1 at most, so each level stays below the last."""
+    inverse = small / sizes.clip(small)
+    return np.asarray(inverse / np.bincount(which, inverse)[which].clip(1))

@@ -15,7 +15,7 @@ from peerlode_wiki_mapper.wikipedia.graph import Graph
 class Reading(NamedTuple):
     words: list[str]  # stems
     terms: list[str]  # the keys of those that C-value selects
-    pages: list[int]  # nodes: a page, or a category where only that has the name
+    pages: list[tuple[int, str]]  # a node (a page, or a category where only that has the name), and the phrase's key
 
 
 class Phrase(NamedTuple):
@@ -33,7 +33,8 @@ class Reader:
     def read(self, text: str) -> Reading:
         tagged = sentences(text)
         terms = [term.key for sentence in tagged for term in self.cvalues.selected(sentence)]
-        return Reading(analysis.terms(text), terms, [mention.node for mention in self._mentions(tagged)])
+        pages = [(node, tagged[place].key(start, end)) for place, start, end, node in self._mentions(tagged)]
+        return Reading(analysis.terms(" ".join(key for sentence in tagged for key in sentence.keys)), terms, pages)
 
     def phrases(self, text: str) -> list[Phrase]:
         """To show people: the phrases that have a page, and the best term of every other noun phrase."""

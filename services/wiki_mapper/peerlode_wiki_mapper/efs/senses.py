@@ -38,10 +38,14 @@ class Signatures:
 
     def _category(self, category: int) -> Vector:
         """The category itself is a word too, or programming languages would be much like natural ones."""
-        return self._words(self._graph.title(category)) | {f"#{category}": IDENTITY_WEIGHT}
+        return self._words(self._graph.title(category)) | {identity(category): IDENTITY_WEIGHT}
 
     def _words(self, text: str) -> Vector:
         return {stem: self.rarity(stem) for stem in terms(text)}
+
+
+def identity(category: int) -> str:
+    return f"#{category}"
 
 
 def summed(parts: Iterable[tuple[Vector, float]]) -> Vector:

@@ -9,13 +9,16 @@ from peerlode_core.text import STOP_WORDS, fold
 
 HYPHENS = "\\-\u2010\u2011\u2013"
 _JOINT = re.compile(f"[{HYPHENS}]")
-_GENERIC = """
-    algorithm analysis application approach architecture art benchmark case challenge comparison computer concept data
-    design development effect evaluation experiment framework information introduction issue knowledge method
-    methodology model modeling overview performance problem proceeding process processing report research resource
-    result review science study survey system task technique technology theory tool tutorial use work workshop
+_FILLERS = """
+    approach case challenge comparison evaluation experiment framework introduction issue method methodology overview
+    paper proceeding report result review study survey task technique tool tutorial use work workshop
 """
-_GENERIC_WORDS = frozenset(_GENERIC.split())
+_GENERIC = """
+    algorithm analysis application architecture art benchmark book computer concept data design development effect
+    empirical experimental extensive feedback future information knowledge learning model modeling performance problem
+    process processing quality research resource science shared special system technology theory
+"""
+_FILLER_WORDS, _GENERIC_WORDS = frozenset(_FILLERS.split()), frozenset((_FILLERS + _GENERIC).split())
 _IRREGULAR = {
     "automata": "automaton",
     "bases": "base",
@@ -65,8 +68,9 @@ def is_acronym(token: str) -> bool:
 
 
 def is_generic(key: str) -> bool:
-    """It has only the words of every paper, which are never what one is about."""
-    return _GENERIC_WORDS.issuperset(key.split())
+    """Like "model" and "case study", it is in every paper. "Information theory" is not."""
+    words = key.split()
+    return _GENERIC_WORDS.issuperset(words) and (len(words) == 1 or words[-1] in _FILLER_WORDS)
 
 
 def initials(name: str) -> str:

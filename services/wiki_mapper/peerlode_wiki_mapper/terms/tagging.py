@@ -58,7 +58,7 @@ _RULES = [
     (re.compile(pattern), tag)
     for pattern, tag in (
         (r"(?:(?<=S)|(?<=SR))[NMAVZE]", "x"),  # we design
-        (r"(?<=[TWNM])[NM](?=D)", "x"),  # to design a
+        (r"(?<=[TWNM])[NM](?=D)|(?<=M)N(?=A)", "x"),  # to design a, models show large
         (r"(?<=[DAPI])[VZ]|(?<=N)V|(?<=N)Z(?=[.PI]|$)|(?:^|(?<=\.))V(?=[NMG])", "N"),  # exact match, hate speech
         (r"(?<![NMB])(?<!BR)E(?=[ANMGE])", "A"),  # named entity
         (r"(?<=[DA])G(?!D)|(?<=N)G(?![DA])|(?<!B)G(?![DANMGT])", "N"),  # deep learning, question answering
@@ -107,7 +107,7 @@ def _first_tag(token: str) -> str:
     if not token[0].isalnum():
         return "." if len(token) == 1 else "x"
     if is_acronym(token):
-        return "N"
+        return "x" if token in ("II", "III", "IV") else "M" if token.endswith("s") else "N"
     *first, word = re.split(f"[{HYPHENS}]", re.sub("['’]s$", "", fold(token)))
     if not first and word in _CLOSED:
         return _CLOSED[word]
