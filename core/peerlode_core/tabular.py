@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -15,9 +15,9 @@ def cell(value: Any) -> Any:
     return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
 
 
-def csv_chunks(rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:
+def csv_chunks(rows: Iterable[Sequence[Any]], guard: Callable[[Any], Any] = cell) -> Iterator[bytes]:
     remaining = iter(rows)
     while batch := list(islice(remaining, 2000)):
         text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows(map(cell, row) for row in batch)
+        csv.writer(text, lineterminator="\n").writerows(map(guard, row) for row in batch)
         yield text.getvalue().encode()

@@ -1,5 +1,210 @@
-"""reviews."""
+"""affinity, reviewers, panel, assign, exclude and exclusions."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
 import typer
+from typer import Argument, Option
+
+from peerlode import output
+from peerlode.output import Format, FormatOption, LimitOption
+from peerlode.session import connect, segment
 
 app = typer.Typer()
+
+
+class Export(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    CSV = "csv"
+    XLSX = "xlsx"
+    HTML = "html"
+    HOTCRP = "hotcrp"
+    OPENREVIEW = "openreview"
+    OPENREVIEW_ALTERNATES = "openreview-alternates"
+    CMT = "cmt"
+    EASYCHAIR = "easychair"
+
+
+def _rule(text: str, *names: str, **options: Any) -> Any:
+    return Option(*names, help=text, rich_help_panel="Conflicts", **options)
+
+
+_POOL = "A list of ids, ORCIDs, e-mail addresses or names with institutions, or a spreadsheet."
+File = Annotated[Path | None, Argument(help="JSON Lines, a spreadsheet, or one manuscript's text (- reads it in).")]
+Text = Annotated[str | None, Option(help="One manuscript: its title, and on the next line its abstract.")]
+Pool = Annotated[Path, Option(help=_POOL)]
+OptionalPool = Annotated[Path | None, Option(help=f"{_POOL} By default, the whole network.")]
+Form = Annotated[Export, Option("--format", case_sensitive=False, metavar="NAME", help=", ".join(Export))]
+Outputs = Annotated[
+    list[str] | None,
+    Option("--output", "-o", metavar="[FORMAT:]FILE", help="Write a file, such as report.html or hotcrp:upload.csv."),
+]
+Author = Annotated[list[str] | None, _rule('An author of the one manuscript: "Ann Lee (Tarn University)".')]
+Authors = Annotated[Path | None, _rule("A sheet with a row for each author of each manuscript.")]
+Preset = Annotated[Literal["acl", "neurips", "nsf"], _rule("Whose rules.", "--policy", case_sensitive=False)]
+Years = Annotated[int | None, _rule("Instead of the policy's window; -1 turns the rule off.")]
+Declared = Annotated[list[Path] | None, _rule("Pairs of manuscript and person that are declared conflicts.")]
+Overrides = Annotated[list[Path] | None, _rule("Pairs that are no conflict, whatever the papers suggest.")]
+OnlyClear = Annotated[bool, _rule("Also set aside the pairs that could not be checked.", "--only-clear")]
+
+
+@app.command()
+def affinity(
+    context: typer.Context,
+    pool: Pool,
+    file: File = None,
+    text: Text = None,
+    form: Form = Export.TABLE,
+    outputs: Outputs = None,
+) -> None:
+    """Score every manuscript against everyone in a pool."""
+    _run(context, "affinity")
+
+
+@app.command()
+def reviewers(
+    context: typer.Context,
+    file: File = None,
+    text: Text = None,
+    pool: OptionalPool = None,
+    limit: LimitOption = 10,
+    form: Form = Export.TABLE,
+    outputs: Outputs = None,
+    author: Author = None,
+    authors: Authors = None,
+    preset: Preset = "acl",
+    coauthor_years: Years = None,
+    institution_years: Years = None,
+    advisor_years: Years = None,
+    conflicts: Declared = None,
+    overrides: Overrides = None,
+    only_clear: OnlyClear = False,
+    with_conflicts: Annotated[bool, _rule("Rank conflicted people with the others.", "--with-conflicts")] = False,
+) -> None:
+    """Suggest reviewers, each with evidence and a verdict on conflicts of interest."""
+    _run(context, "reviewers", limit=limit, with_conflicts=with_conflicts)
+
+
+@app.command()
+def panel(
+    context: typer.Context,
+    file: File = None,
+    text: Text = None,
+    pool: OptionalPool = None,
+    field: Annotated[list[str] | None, Option(help="A field to cover. By default they are found in the text.")] = None,
+    size: Annotated[int, Option(min=1, help="The most people on a panel.")] = 6,
+    form: Form = Export.TABLE,
+    outputs: Outputs = None,
+    author: Author = None,
+    authors: Authors = None,
+    preset: Preset = "acl",
+    coauthor_years: Years = None,
+    institution_years: Years = None,
+    advisor_years: Years = None,
+    conflicts: Declared = None,
+    overrides: Overrides = None,
+    only_clear: OnlyClear = False,
+) -> None:
+    """Find the few people who together cover all of a proposal's fields."""
+    _run(context, "panels", limit=size)
+
+
+@app.command()
+def assign(
+    context: typer.Context,
+    pool: Pool,
+    file: File = None,
+    text: Text = None,
+    per_paper: Annotated[int, Option(min=1, help="Reviewers for each manuscript.")] = 3,
+    min_load: Annotated[int, Option(min=0, help="The fewest manuscripts for a reviewer.")] = 0,
+    max_load: Annotated[int | None, Option(min=0, help="The most. By default, one more than an even share.")] = None,
+    objective: Annotated[
+        Literal["total", "fair"], Option(help="The best total, or the best for the worst-served paper.")
+    ] = "total",
+    alternates: Annotated[int, Option(min=0, help="Spare reviewers for each manuscript.")] = 0,
+    bids: Annotated[list[Path] | None, Option(help="Pairs with a number, or yes, maybe, no or conflict.")] = None,
+    bid_weight: Annotated[float | None, Option(min=0, help="What the highest bid adds to a score: 0.2.")] = None,
+    force: Annotated[list[Path] | None, Option(help="Pairs that must be assigned.")] = None,
+    keep: Annotated[list[Path] | None, Option(help="An earlier assignment: all but its declined pairs stay.")] = None,
+    declined: Annotated[list[Path] | None, Option(help="Pairs whose reviewer has declined.")] = None,
+    form: Form = Export.TABLE,
+    outputs: Outputs = None,
+    authors: Authors = None,
+    preset: Preset = "acl",
+    coauthor_years: Years = None,
+    institution_years: Years = None,
+    advisor_years: Years = None,
+    conflicts: Declared = None,
+    overrides: Overrides = None,
+    only_clear: OnlyClear = False,
+) -> None:
+    """Assign a whole call, within loads and free of conflicts."""
+    loads = {"per_paper": per_paper, "min_load": min_load, "max_load": max_load}
+    _run(context, "assignments", **loads, objective=objective, alternates=alternates, bid_weight=bid_weight)
+
+
+@app.command()
+def exclude(
+    context: typer.Context,
+    person: str,
+    papers: Annotated[list[str] | None, Argument(help="Ids or DOIs.")] = None,
+    before: Annotated[int | None, Option(min=1, max=9999, help="Also every paper of an earlier year.")] = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Leave a person's old papers out of their expertise, in every call from now on."""
+    with connect(context) as api:
+        _show_exclusions(
+            form, [api.post("/v1/exclusions", {"person": person, "papers": papers or [], "before": before})]
+        )
+
+
+@app.command()
+def exclusions(
+    context: typer.Context,
+    undo: Annotated[str | None, Option(metavar="ID", help="Lift this one.")] = None,
+    limit: LimitOption = 100,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """List the exclusions in force, newest first."""
+    with connect(context) as api:
+        if undo:
+            output.messages.print(f"{api.post(f'/v1/exclusions/{segment(undo)}/undo')['id']} is lifted.")
+        _show_exclusions(form, api.collect("/v1/exclusions", limit)["items"])
+
+
+def _show_exclusions(form: Format, items: list[Any]) -> None:
+    output.show_items(form, items, ("id", "person_id", "before", "paper_ids", "created_at"))
+
+
+def _run(context: typer.Context, task: str, **options: Any) -> None:
+    """The options that these commands share are taken from the context."""
+    from peerlode.calls import sending
+
+    given = context.params
+
+    def path(name: str) -> Path | None:
+        return Path(given[name]) if given.get(name) else None
+
+    call = sending.gather(path("file"), given["text"], given.get("author") or (), path("authors"), path("pool"))
+    for manuscript in call["manuscripts"] if given.get("field") else ():
+        manuscript["fields"] = given["field"]
+    kinds = {"conflict": "conflicts", "clear": "overrides", "bid": "bids", "forced": "force", "accepted": "keep"}
+    kinds["declined"] = "declined"
+    sending.add_pairs(call, **{kind: list(map(Path, given.get(name) or ())) for kind, name in kinds.items()})
+    if task != "affinity":
+        policy = {name: given[name] for name in ("preset", "coauthor_years", "institution_years", "advisor_years")}
+        options |= {"policy": policy, "only_clear": given["only_clear"]}
+    outputs = [_output(text, given["form"]) for text in given["outputs"] or ()]
+    sending.run(context, call | options | {"task": task}, given["form"], outputs)
+
+
+def _output(text: str, form: str) -> tuple[str, Path]:
+    name, _, rest = text.partition(":")
+    if rest and name in list(Export)[1:]:
+        return name, Path(rest)
+    suffix = Path(text).suffix.lower()[1:]
+    if suffix in (Export.XLSX, Export.HTML) or (form == Export.TABLE and suffix == Export.JSON):
+        return suffix, Path(text)
+    return Export.CSV if form == Export.TABLE else form, Path(text)

@@ -22,15 +22,60 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from peerlode_core.stubs.common.v1 import common_pb2 as peerlode_dot_common_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n)peerlode/disambiguator/v1/screening.proto\x12\x19peerlode.disambiguator.v12\x12\n\x10ScreeningServiceb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n)peerlode/disambiguator/v1/screening.proto\x12\x19peerlode.disambiguator.v1\x1a\x1fpeerlode/common/v1/common.proto\"d\n\x05\x45ntry\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06person\x18\x02 \x01(\t\x12\r\n\x05orcid\x18\x03 \x01(\t\x12\r\n\x05\x65mail\x18\x04 \x01(\t\x12\x0c\n\x04name\x18\x05 \x01(\t\x12\x13\n\x0b\x61\x66\x66iliation\x18\x06 \x01(\t\"\x92\x01\n\x07\x46inding\x12\r\n\x05state\x18\x01 \x01(\t\x12\x31\n\x06person\x18\x02 \x01(\x0b\x32!.peerlode.common.v1.PersonSummary\x12\x35\n\ncandidates\x18\x03 \x03(\x0b\x32!.peerlode.common.v1.PersonSummary\x12\x0e\n\x06likely\x18\x04 \x03(\x03\"F\n\x11\x46indPeopleRequest\x12\x31\n\x07\x65ntries\x18\x01 \x03(\x0b\x32 .peerlode.disambiguator.v1.Entry\"J\n\x12\x46indPeopleResponse\x12\x34\n\x08\x66indings\x18\x01 \x03(\x0b\x32\".peerlode.disambiguator.v1.Finding\":\n\x13ListPeopleAtRequest\x12\x13\n\x0binstitution\x18\x01 \x01(\t\x12\x0e\n\x06\x66ormer\x18\x02 \x01(\x08\"&\n\x14ListPeopleAtResponse\x12\x0e\n\x06people\x18\x01 \x03(\x03\"q\n\rScreenRequest\x12.\n\x04pool\x18\x01 \x03(\x0b\x32 .peerlode.disambiguator.v1.Entry\x12\x30\n\x06others\x18\x02 \x03(\x0b\x32 .peerlode.disambiguator.v1.Entry\"#\n\x04Post\x12\r\n\x05place\x18\x01 \x01(\t\x12\x0c\n\x04year\x18\x02 \x01(\x05\"R\n\x07\x44ossier\x12.\n\x05posts\x18\x01 \x03(\x0b\x32\x1f.peerlode.disambiguator.v1.Post\x12\x17\n\x0f\x65xcluded_papers\x18\x02 \x03(\x03\"5\n\x05Twins\x12\x0c\n\x04pool\x18\x01 \x03(\x05\x12\x0e\n\x06others\x18\x02 \x03(\x05\x12\x0e\n\x06surely\x18\x03 \x03(\x05\"\xc7\x02\n\x0eScreenResponse\x12\x30\n\x04pool\x18\x01 \x03(\x0b\x32\".peerlode.disambiguator.v1.Finding\x12\x32\n\x06others\x18\x02 \x03(\x0b\x32\".peerlode.disambiguator.v1.Finding\x12/\n\x05twins\x18\x03 \x03(\x0b\x32 .peerlode.disambiguator.v1.Twins\x12I\n\x08\x64ossiers\x18\x04 \x03(\x0b\x32\x37.peerlode.disambiguator.v1.ScreenResponse.DossiersEntry\x1aS\n\rDossiersEntry\x12\x0b\n\x03key\x18\x01 \x01(\x03\x12\x31\n\x05value\x18\x02 \x01(\x0b\x32\".peerlode.disambiguator.v1.Dossier:\x02\x38\x01\"a\n\tExclusion\x12\n\n\x02id\x18\x01 \x01(\t\x12\x11\n\tperson_id\x18\x02 \x01(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x03 \x01(\x05\x12\x11\n\tpaper_ids\x18\x04 \x03(\t\x12\x12\n\ncreated_at\x18\x05 \x01(\t\"@\n\x0e\x45xcludeRequest\x12\x0e\n\x06person\x18\x01 \x01(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x02 \x01(\x05\x12\x0e\n\x06papers\x18\x03 \x03(\t\"J\n\x0f\x45xcludeResponse\x12\x37\n\texclusion\x18\x01 \x01(\x0b\x32$.peerlode.disambiguator.v1.Exclusion\"?\n\x15ListExclusionsRequest\x12&\n\x04page\x18\x01 \x01(\x0b\x32\x18.peerlode.common.v1.Page\"b\n\x16ListExclusionsResponse\x12\x33\n\x05items\x18\x01 \x03(\x0b\x32$.peerlode.disambiguator.v1.Exclusion\x12\x13\n\x0bnext_cursor\x18\x02 \x01(\t\"\"\n\x14UndoExclusionRequest\x12\n\n\x02id\x18\x01 \x01(\t\"P\n\x15UndoExclusionResponse\x12\x37\n\texclusion\x18\x01 \x01(\x0b\x32$.peerlode.disambiguator.v1.Exclusion\"\x17\n\x15GetLastRemovalRequest\",\n\x16GetLastRemovalResponse\x12\x12\n\ncorrection\x18\x01 \x01(\x03\x32\x91\x06\n\x10ScreeningService\x12i\n\nFindPeople\x12,.peerlode.disambiguator.v1.FindPeopleRequest\x1a-.peerlode.disambiguator.v1.FindPeopleResponse\x12o\n\x0cListPeopleAt\x12..peerlode.disambiguator.v1.ListPeopleAtRequest\x1a/.peerlode.disambiguator.v1.ListPeopleAtResponse\x12]\n\x06Screen\x12(.peerlode.disambiguator.v1.ScreenRequest\x1a).peerlode.disambiguator.v1.ScreenResponse\x12`\n\x07\x45xclude\x12).peerlode.disambiguator.v1.ExcludeRequest\x1a*.peerlode.disambiguator.v1.ExcludeResponse\x12u\n\x0eListExclusions\x12\x30.peerlode.disambiguator.v1.ListExclusionsRequest\x1a\x31.peerlode.disambiguator.v1.ListExclusionsResponse\x12r\n\rUndoExclusion\x12/.peerlode.disambiguator.v1.UndoExclusionRequest\x1a\x30.peerlode.disambiguator.v1.UndoExclusionResponse\x12u\n\x0eGetLastRemoval\x12\x30.peerlode.disambiguator.v1.GetLastRemovalRequest\x1a\x31.peerlode.disambiguator.v1.GetLastRemovalResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'peerlode_core.stubs.disambiguator.v1.screening_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_SCREENINGSERVICE']._serialized_start=72
-  _globals['_SCREENINGSERVICE']._serialized_end=90
+  _globals['_SCREENRESPONSE_DOSSIERSENTRY']._loaded_options = None
+  _globals['_SCREENRESPONSE_DOSSIERSENTRY']._serialized_options = b'8\001'
+  _globals['_ENTRY']._serialized_start=105
+  _globals['_ENTRY']._serialized_end=205
+  _globals['_FINDING']._serialized_start=208
+  _globals['_FINDING']._serialized_end=354
+  _globals['_FINDPEOPLEREQUEST']._serialized_start=356
+  _globals['_FINDPEOPLEREQUEST']._serialized_end=426
+  _globals['_FINDPEOPLERESPONSE']._serialized_start=428
+  _globals['_FINDPEOPLERESPONSE']._serialized_end=502
+  _globals['_LISTPEOPLEATREQUEST']._serialized_start=504
+  _globals['_LISTPEOPLEATREQUEST']._serialized_end=562
+  _globals['_LISTPEOPLEATRESPONSE']._serialized_start=564
+  _globals['_LISTPEOPLEATRESPONSE']._serialized_end=602
+  _globals['_SCREENREQUEST']._serialized_start=604
+  _globals['_SCREENREQUEST']._serialized_end=717
+  _globals['_POST']._serialized_start=719
+  _globals['_POST']._serialized_end=754
+  _globals['_DOSSIER']._serialized_start=756
+  _globals['_DOSSIER']._serialized_end=838
+  _globals['_TWINS']._serialized_start=840
+  _globals['_TWINS']._serialized_end=893
+  _globals['_SCREENRESPONSE']._serialized_start=896
+  _globals['_SCREENRESPONSE']._serialized_end=1223
+  _globals['_SCREENRESPONSE_DOSSIERSENTRY']._serialized_start=1140
+  _globals['_SCREENRESPONSE_DOSSIERSENTRY']._serialized_end=1223
+  _globals['_EXCLUSION']._serialized_start=1225
+  _globals['_EXCLUSION']._serialized_end=1322
+  _globals['_EXCLUDEREQUEST']._serialized_start=1324
+  _globals['_EXCLUDEREQUEST']._serialized_end=1388
+  _globals['_EXCLUDERESPONSE']._serialized_start=1390
+  _globals['_EXCLUDERESPONSE']._serialized_end=1464
+  _globals['_LISTEXCLUSIONSREQUEST']._serialized_start=1466
+  _globals['_LISTEXCLUSIONSREQUEST']._serialized_end=1529
+  _globals['_LISTEXCLUSIONSRESPONSE']._serialized_start=1531
+  _globals['_LISTEXCLUSIONSRESPONSE']._serialized_end=1629
+  _globals['_UNDOEXCLUSIONREQUEST']._serialized_start=1631
+  _globals['_UNDOEXCLUSIONREQUEST']._serialized_end=1665
+  _globals['_UNDOEXCLUSIONRESPONSE']._serialized_start=1667
+  _globals['_UNDOEXCLUSIONRESPONSE']._serialized_end=1747
+  _globals['_GETLASTREMOVALREQUEST']._serialized_start=1749
+  _globals['_GETLASTREMOVALREQUEST']._serialized_end=1772
+  _globals['_GETLASTREMOVALRESPONSE']._serialized_start=1774
+  _globals['_GETLASTREMOVALRESPONSE']._serialized_end=1818
+  _globals['_SCREENINGSERVICE']._serialized_start=1821
+  _globals['_SCREENINGSERVICE']._serialized_end=2606
 # @@protoc_insertion_point(module_scope)

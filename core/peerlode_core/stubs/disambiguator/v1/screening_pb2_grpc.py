@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from peerlode_core.stubs.disambiguator.v1 import screening_pb2 as peerlode_dot_disambiguator_dot_v1_dot_screening__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
 GRPC_VERSION = grpc.__version__
@@ -25,7 +26,9 @@ if _version_not_supported:
 
 
 class ScreeningServiceStub:
-    """Missing associated documentation comment in .proto file."""
+    """Finds the people that a sheet names, and tells what conflicts are judged by. It stores nothing that it is asked
+    about. People and papers that are numbers here are the numbers inside public ids.
+    """
 
     def __init__(self, channel):
         """Constructor.
@@ -33,14 +36,130 @@ class ScreeningServiceStub:
         Args:
             channel: A grpc.Channel.
         """
+        self.FindPeople = channel.unary_unary(
+                '/peerlode.disambiguator.v1.ScreeningService/FindPeople',
+                request_serializer=peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.FindPeopleRequest.SerializeToString,
+                response_deserializer=peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.FindPeopleResponse.FromString,
+                _registered_method=True)
+        self.ListPeopleAt = channel.unary_unary(
+                '/peerlode.disambiguator.v1.ScreeningService/ListPeopleAt',
+                request_serializer=peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.ListPeopleAtRequest.SerializeToString,
+                response_deserializer=peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.ListPeopleAtResponse.FromString,
+                _registered_method=True)
+        self.Screen = channel.unary_unary(
+                '/peerlode.disambiguator.v1.ScreeningService/Screen',
+                request_serializer=peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.ScreenRequest.SerializeToString,
+                response_deserializer=peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.ScreenResponse.FromString,
+                _registered_method=True)
+        self.Exclude = channel.unary_unary(
+                '/peerlode.disambiguator.v1.ScreeningService/Exclude',
+                request_serializer=peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.ExcludeRequest.SerializeToString,
+                response_deserializer=peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.ExcludeResponse.FromString,
+                _registered_method=True)
+        self.ListExclusions = channel.unary_unary(
+                '/peerlode.disambiguator.v1.ScreeningService/ListExclusions',
+                request_serializer=peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.ListExclusionsRequest.SerializeToString,
+                response_deserializer=peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.ListExclusionsResponse.FromString,
+                _registered_method=True)
+        self.UndoExclusion = channel.unary_unary(
+                '/peerlode.disambiguator.v1.ScreeningService/UndoExclusion',
+                request_serializer=peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.UndoExclusionRequest.SerializeToString,
+                response_deserializer=peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.UndoExclusionResponse.FromString,
+                _registered_method=True)
+        self.GetLastRemoval = channel.unary_unary(
+                '/peerlode.disambiguator.v1.ScreeningService/GetLastRemoval',
+                request_serializer=peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.GetLastRemovalRequest.SerializeToString,
+                response_deserializer=peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.GetLastRemovalResponse.FromString,
+                _registered_method=True)
 
 
 class ScreeningServiceServicer:
-    """Missing associated documentation comment in .proto file."""
+    """Finds the people that a sheet names, and tells what conflicts are judged by. It stores nothing that it is asked
+    about. People and papers that are numbers here are the numbers inside public ids.
+    """
+
+    def FindPeople(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListPeopleAt(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Screen(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Exclude(self, request, context):
+        """Leaves some of a person's papers out of their expertise in every call. They still count for conflicts.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListExclusions(self, request, context):
+        """Newest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UndoExclusion(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetLastRemoval(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
 
 
 def add_ScreeningServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
+            'FindPeople': grpc.unary_unary_rpc_method_handler(
+                    servicer.FindPeople,
+                    request_deserializer=peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.FindPeopleRequest.FromString,
+                    response_serializer=peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.FindPeopleResponse.SerializeToString,
+            ),
+            'ListPeopleAt': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListPeopleAt,
+                    request_deserializer=peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.ListPeopleAtRequest.FromString,
+                    response_serializer=peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.ListPeopleAtResponse.SerializeToString,
+            ),
+            'Screen': grpc.unary_unary_rpc_method_handler(
+                    servicer.Screen,
+                    request_deserializer=peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.ScreenRequest.FromString,
+                    response_serializer=peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.ScreenResponse.SerializeToString,
+            ),
+            'Exclude': grpc.unary_unary_rpc_method_handler(
+                    servicer.Exclude,
+                    request_deserializer=peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.ExcludeRequest.FromString,
+                    response_serializer=peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.ExcludeResponse.SerializeToString,
+            ),
+            'ListExclusions': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListExclusions,
+                    request_deserializer=peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.ListExclusionsRequest.FromString,
+                    response_serializer=peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.ListExclusionsResponse.SerializeToString,
+            ),
+            'UndoExclusion': grpc.unary_unary_rpc_method_handler(
+                    servicer.UndoExclusion,
+                    request_deserializer=peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.UndoExclusionRequest.FromString,
+                    response_serializer=peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.UndoExclusionResponse.SerializeToString,
+            ),
+            'GetLastRemoval': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetLastRemoval,
+                    request_deserializer=peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.GetLastRemovalRequest.FromString,
+                    response_serializer=peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.GetLastRemovalResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'peerlode.disambiguator.v1.ScreeningService', rpc_method_handlers)
@@ -50,4 +169,195 @@ def add_ScreeningServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class ScreeningService:
-    """Missing associated documentation comment in .proto file."""
+    """Finds the people that a sheet names, and tells what conflicts are judged by. It stores nothing that it is asked
+    about. People and papers that are numbers here are the numbers inside public ids.
+    """
+
+    @staticmethod
+    def FindPeople(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.disambiguator.v1.ScreeningService/FindPeople',
+            peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.FindPeopleRequest.SerializeToString,
+            peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.FindPeopleResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListPeopleAt(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.disambiguator.v1.ScreeningService/ListPeopleAt',
+            peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.ListPeopleAtRequest.SerializeToString,
+            peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.ListPeopleAtResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Screen(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.disambiguator.v1.ScreeningService/Screen',
+            peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.ScreenRequest.SerializeToString,
+            peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.ScreenResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Exclude(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.disambiguator.v1.ScreeningService/Exclude',
+            peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.ExcludeRequest.SerializeToString,
+            peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.ExcludeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListExclusions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.disambiguator.v1.ScreeningService/ListExclusions',
+            peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.ListExclusionsRequest.SerializeToString,
+            peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.ListExclusionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UndoExclusion(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.disambiguator.v1.ScreeningService/UndoExclusion',
+            peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.UndoExclusionRequest.SerializeToString,
+            peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.UndoExclusionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetLastRemoval(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.disambiguator.v1.ScreeningService/GetLastRemoval',
+            peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.GetLastRemovalRequest.SerializeToString,
+            peerlode_dot_disambiguator_dot_v1_dot_screening__pb2.GetLastRemovalResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)

@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from grpc import aio as _aio
+from peerlode_core.stubs.disambiguator.v1 import screening_pb2 as _screening_pb2
 import abc as _abc_1
 import grpc as _grpc
 import sys
@@ -26,16 +27,95 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class ScreeningServiceStub:
+    """Finds the people that a sheet names, and tells what conflicts are judged by. It stores nothing that it is asked
+    about. People and papers that are numbers here are the numbers inside public ids.
+    """
+
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> ScreeningServiceAsyncStub: ...
+    FindPeople: _grpc.UnaryUnaryMultiCallable[_screening_pb2.FindPeopleRequest, _screening_pb2.FindPeopleResponse]
+    ListPeopleAt: _grpc.UnaryUnaryMultiCallable[_screening_pb2.ListPeopleAtRequest, _screening_pb2.ListPeopleAtResponse]
+    Screen: _grpc.UnaryUnaryMultiCallable[_screening_pb2.ScreenRequest, _screening_pb2.ScreenResponse]
+    Exclude: _grpc.UnaryUnaryMultiCallable[_screening_pb2.ExcludeRequest, _screening_pb2.ExcludeResponse]
+    """Leaves some of a person's papers out of their expertise in every call. They still count for conflicts."""
+    ListExclusions: _grpc.UnaryUnaryMultiCallable[_screening_pb2.ListExclusionsRequest, _screening_pb2.ListExclusionsResponse]
+    """Newest first."""
+    UndoExclusion: _grpc.UnaryUnaryMultiCallable[_screening_pb2.UndoExclusionRequest, _screening_pb2.UndoExclusionResponse]
+    GetLastRemoval: _grpc.UnaryUnaryMultiCallable[_screening_pb2.GetLastRemovalRequest, _screening_pb2.GetLastRemovalResponse]
 
 @_typing.type_check_only
 class ScreeningServiceAsyncStub(ScreeningServiceStub):
+    """Finds the people that a sheet names, and tells what conflicts are judged by. It stores nothing that it is asked
+    about. People and papers that are numbers here are the numbers inside public ids.
+    """
+
     def __init__(self, channel: _aio.Channel) -> None: ...
+    FindPeople: _aio.UnaryUnaryMultiCallable[_screening_pb2.FindPeopleRequest, _screening_pb2.FindPeopleResponse]  # type: ignore[assignment]
+    ListPeopleAt: _aio.UnaryUnaryMultiCallable[_screening_pb2.ListPeopleAtRequest, _screening_pb2.ListPeopleAtResponse]  # type: ignore[assignment]
+    Screen: _aio.UnaryUnaryMultiCallable[_screening_pb2.ScreenRequest, _screening_pb2.ScreenResponse]  # type: ignore[assignment]
+    Exclude: _aio.UnaryUnaryMultiCallable[_screening_pb2.ExcludeRequest, _screening_pb2.ExcludeResponse]  # type: ignore[assignment]
+    """Leaves some of a person's papers out of their expertise in every call. They still count for conflicts."""
+    ListExclusions: _aio.UnaryUnaryMultiCallable[_screening_pb2.ListExclusionsRequest, _screening_pb2.ListExclusionsResponse]  # type: ignore[assignment]
+    """Newest first."""
+    UndoExclusion: _aio.UnaryUnaryMultiCallable[_screening_pb2.UndoExclusionRequest, _screening_pb2.UndoExclusionResponse]  # type: ignore[assignment]
+    GetLastRemoval: _aio.UnaryUnaryMultiCallable[_screening_pb2.GetLastRemovalRequest, _screening_pb2.GetLastRemovalResponse]  # type: ignore[assignment]
 
 class ScreeningServiceServicer(metaclass=_abc_1.ABCMeta):
-    ...
+    """Finds the people that a sheet names, and tells what conflicts are judged by. It stores nothing that it is asked
+    about. People and papers that are numbers here are the numbers inside public ids.
+    """
+
+    @_abc_1.abstractmethod
+    def FindPeople(
+        self,
+        request: _screening_pb2.FindPeopleRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_screening_pb2.FindPeopleResponse, _abc.Awaitable[_screening_pb2.FindPeopleResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def ListPeopleAt(
+        self,
+        request: _screening_pb2.ListPeopleAtRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_screening_pb2.ListPeopleAtResponse, _abc.Awaitable[_screening_pb2.ListPeopleAtResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def Screen(
+        self,
+        request: _screening_pb2.ScreenRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_screening_pb2.ScreenResponse, _abc.Awaitable[_screening_pb2.ScreenResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def Exclude(
+        self,
+        request: _screening_pb2.ExcludeRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_screening_pb2.ExcludeResponse, _abc.Awaitable[_screening_pb2.ExcludeResponse]]:
+        """Leaves some of a person's papers out of their expertise in every call. They still count for conflicts."""
+
+    @_abc_1.abstractmethod
+    def ListExclusions(
+        self,
+        request: _screening_pb2.ListExclusionsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_screening_pb2.ListExclusionsResponse, _abc.Awaitable[_screening_pb2.ListExclusionsResponse]]:
+        """Newest first."""
+
+    @_abc_1.abstractmethod
+    def UndoExclusion(
+        self,
+        request: _screening_pb2.UndoExclusionRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_screening_pb2.UndoExclusionResponse, _abc.Awaitable[_screening_pb2.UndoExclusionResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def GetLastRemoval(
+        self,
+        request: _screening_pb2.GetLastRemovalRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_screening_pb2.GetLastRemovalResponse, _abc.Awaitable[_screening_pb2.GetLastRemovalResponse]]: ...
 
 def add_ScreeningServiceServicer_to_server(servicer: ScreeningServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -22,15 +22,61 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from peerlode_core.stubs.common.v1 import common_pb2 as peerlode_dot_common_dot_v1_dot_common__pb2
+from peerlode_core.stubs.disambiguator.v1 import screening_pb2 as peerlode_dot_disambiguator_dot_v1_dot_screening__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n peerlode/search/v1/reviews.proto\x12\x12peerlode.search.v12\x0f\n\rReviewServiceb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n peerlode/search/v1/reviews.proto\x12\x12peerlode.search.v1\x1a\x1fpeerlode/common/v1/common.proto\x1a)peerlode/disambiguator/v1/screening.proto\"\xdd\x01\n\nManuscript\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x10\n\x08\x61\x62stract\x18\x03 \x01(\t\x12\x0c\n\x04year\x18\x04 \x01(\x05\x12\x31\n\x07\x61uthors\x18\x05 \x03(\x0b\x32 .peerlode.disambiguator.v1.Entry\x12\x33\n\tconflicts\x18\x06 \x03(\x0b\x32 .peerlode.disambiguator.v1.Entry\x12\x0e\n\x06\x66ields\x18\x07 \x03(\t\x12\x12\n\x05seats\x18\x08 \x01(\x05H\x00\x88\x01\x01\x42\x08\n\x06_seats\"\xb4\x01\n\x06Member\x12-\n\x03who\x18\x01 \x01(\x0b\x32 .peerlode.disambiguator.v1.Entry\x12\x15\n\x08min_load\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x15\n\x08max_load\x18\x03 \x01(\x05H\x01\x88\x01\x01\x12\x33\n\tconflicts\x18\x04 \x03(\x0b\x32 .peerlode.disambiguator.v1.EntryB\x0b\n\t_min_loadB\x0b\n\t_max_load\"G\n\x04Pair\x12\x12\n\nmanuscript\x18\x01 \x01(\t\x12\x10\n\x08reviewer\x18\x02 \x01(\t\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\x0b\n\x03\x62id\x18\x04 \x01(\x01\"\xac\x01\n\x06Policy\x12\x0e\n\x06preset\x18\x01 \x01(\t\x12\x1b\n\x0e\x63oauthor_years\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x1e\n\x11institution_years\x18\x03 \x01(\x05H\x01\x88\x01\x01\x12\x1a\n\radvisor_years\x18\x04 \x01(\x05H\x02\x88\x01\x01\x42\x11\n\x0f_coauthor_yearsB\x14\n\x12_institution_yearsB\x10\n\x0e_advisor_years\"\x9b\x03\n\x04\x43\x61ll\x12\x0c\n\x04task\x18\x01 \x01(\t\x12\x33\n\x0bmanuscripts\x18\x02 \x03(\x0b\x32\x1e.peerlode.search.v1.Manuscript\x12(\n\x04pool\x18\x03 \x03(\x0b\x32\x1a.peerlode.search.v1.Member\x12\'\n\x05pairs\x18\x04 \x03(\x0b\x32\x18.peerlode.search.v1.Pair\x12*\n\x06policy\x18\x05 \x01(\x0b\x32\x1a.peerlode.search.v1.Policy\x12\r\n\x05limit\x18\x06 \x01(\x05\x12\x16\n\x0ewith_conflicts\x18\x07 \x01(\x08\x12\x12\n\nonly_clear\x18\x08 \x01(\x08\x12\x11\n\tper_paper\x18\t \x01(\x05\x12\x10\n\x08min_load\x18\n \x01(\x05\x12\x15\n\x08max_load\x18\x0b \x01(\x05H\x00\x88\x01\x01\x12\x12\n\nalternates\x18\x0c \x01(\x05\x12\x11\n\tobjective\x18\r \x01(\t\x12\x17\n\nbid_weight\x18\x0e \x01(\x01H\x01\x88\x01\x01\x42\x0b\n\t_max_loadB\r\n\x0b_bid_weight\"\xa2\x01\n\x05Party\x12\x11\n\tsource_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\r\n\x05\x65mail\x18\x03 \x01(\t\x12\x13\n\x0b\x61\x66\x66iliation\x18\x04 \x01(\t\x12\x0e\n\x06person\x18\x05 \x01(\t\x12\r\n\x05state\x18\x06 \x01(\t\x12\x35\n\ncandidates\x18\x07 \x03(\x0b\x32!.peerlode.common.v1.PersonSummary\"U\n\x06Reason\x12\x0c\n\x04rule\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12/\n\x05paper\x18\x03 \x01(\x0b\x32 .peerlode.common.v1.PaperSummary\"S\n\x0cSimilarPaper\x12/\n\x05paper\x18\x01 \x01(\x0b\x32 .peerlode.common.v1.PaperSummary\x12\x12\n\nsimilarity\x18\x02 \x01(\x01\"\xe2\x01\n\x05Match\x12+\n\x08reviewer\x18\x01 \x01(\x0b\x32\x19.peerlode.search.v1.Party\x12\r\n\x05score\x18\x02 \x01(\x01\x12\x0f\n\x07verdict\x18\x03 \x01(\t\x12+\n\x07reasons\x18\x04 \x03(\x0b\x32\x1a.peerlode.search.v1.Reason\x12\x32\n\x08\x65vidence\x18\x05 \x03(\x0b\x32 .peerlode.search.v1.SimilarPaper\x12\x0e\n\x06status\x18\x06 \x01(\t\x12\x0b\n\x03\x62id\x18\x07 \x01(\x01\x12\x0e\n\x06\x66ields\x18\x08 \x03(\t\"\xb2\x02\n\x07Outcome\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12*\n\x07matches\x18\x03 \x03(\x0b\x32\x19.peerlode.search.v1.Match\x12-\n\nalternates\x18\x04 \x03(\x0b\x32\x19.peerlode.search.v1.Match\x12,\n\tset_aside\x18\x05 \x03(\x0b\x32\x19.peerlode.search.v1.Match\x12\x0e\n\x06scores\x18\x06 \x03(\x02\x12\x37\n\x14unidentified_authors\x18\x07 \x03(\x0b\x32\x19.peerlode.search.v1.Party\x12\x0e\n\x06\x66ields\x18\x08 \x03(\t\x12\x18\n\x10uncovered_fields\x18\t \x03(\t\x12\x10\n\x08\x64\x65\x63lined\x18\n \x03(\t\"5\n\x04Load\x12\x10\n\x08\x61ssigned\x18\x01 \x01(\x05\x12\r\n\x05least\x18\x02 \x01(\x05\x12\x0c\n\x04most\x18\x03 \x01(\x05\"\xce\x01\n\x06Result\x12\x0c\n\x04task\x18\x01 \x01(\t\x12*\n\x05items\x18\x02 \x03(\x0b\x32\x1b.peerlode.search.v1.Outcome\x12\x13\n\x0bnext_cursor\x18\x03 \x01(\t\x12,\n\treviewers\x18\x04 \x03(\x0b\x32\x19.peerlode.search.v1.Party\x12\'\n\x05loads\x18\x05 \x03(\x0b\x32\x18.peerlode.search.v1.Load\x12\r\n\x05rules\x18\x06 \x03(\t\x12\x0f\n\x07notices\x18\x07 \x03(\t\"<\n\x12StartReviewRequest\x12&\n\x04\x63\x61ll\x18\x01 \x01(\x0b\x32\x18.peerlode.search.v1.Call\";\n\x13StartReviewResponse\x12$\n\x03job\x18\x01 \x01(\x0b\x32\x17.peerlode.common.v1.Job\"\x1e\n\x10GetReviewRequest\x12\n\n\x02id\x18\x01 \x01(\t\"9\n\x11GetReviewResponse\x12$\n\x03job\x18\x01 \x01(\x0b\x32\x17.peerlode.common.v1.Job\"!\n\x13\x43\x61ncelReviewRequest\x12\n\n\x02id\x18\x01 \x01(\t\"<\n\x14\x43\x61ncelReviewResponse\x12$\n\x03job\x18\x01 \x01(\x0b\x32\x17.peerlode.common.v1.Job\"F\n\x10GetResultRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12&\n\x04page\x18\x02 \x01(\x0b\x32\x18.peerlode.common.v1.Page\"?\n\x11GetResultResponse\x12*\n\x06result\x18\x01 \x01(\x0b\x32\x1a.peerlode.search.v1.Result\"1\n\x13\x45xportResultRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x02 \x01(\t\"K\n\x14\x45xportResultResponse\x12\x12\n\nmedia_type\x18\x01 \x01(\t\x12\x10\n\x08\x66ilename\x18\x02 \x01(\t\x12\r\n\x05\x63hunk\x18\x03 \x01(\x0c\x32\xeb\x03\n\rReviewService\x12^\n\x0bStartReview\x12&.peerlode.search.v1.StartReviewRequest\x1a\'.peerlode.search.v1.StartReviewResponse\x12X\n\tGetReview\x12$.peerlode.search.v1.GetReviewRequest\x1a%.peerlode.search.v1.GetReviewResponse\x12\x61\n\x0c\x43\x61ncelReview\x12\'.peerlode.search.v1.CancelReviewRequest\x1a(.peerlode.search.v1.CancelReviewResponse\x12X\n\tGetResult\x12$.peerlode.search.v1.GetResultRequest\x1a%.peerlode.search.v1.GetResultResponse\x12\x63\n\x0c\x45xportResult\x12\'.peerlode.search.v1.ExportResultRequest\x1a(.peerlode.search.v1.ExportResultResponse0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'peerlode_core.stubs.search.v1.reviews_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_REVIEWSERVICE']._serialized_start=56
-  _globals['_REVIEWSERVICE']._serialized_end=71
+  _globals['_MANUSCRIPT']._serialized_start=133
+  _globals['_MANUSCRIPT']._serialized_end=354
+  _globals['_MEMBER']._serialized_start=357
+  _globals['_MEMBER']._serialized_end=537
+  _globals['_PAIR']._serialized_start=539
+  _globals['_PAIR']._serialized_end=610
+  _globals['_POLICY']._serialized_start=613
+  _globals['_POLICY']._serialized_end=785
+  _globals['_CALL']._serialized_start=788
+  _globals['_CALL']._serialized_end=1199
+  _globals['_PARTY']._serialized_start=1202
+  _globals['_PARTY']._serialized_end=1364
+  _globals['_REASON']._serialized_start=1366
+  _globals['_REASON']._serialized_end=1451
+  _globals['_SIMILARPAPER']._serialized_start=1453
+  _globals['_SIMILARPAPER']._serialized_end=1536
+  _globals['_MATCH']._serialized_start=1539
+  _globals['_MATCH']._serialized_end=1765
+  _globals['_OUTCOME']._serialized_start=1768
+  _globals['_OUTCOME']._serialized_end=2074
+  _globals['_LOAD']._serialized_start=2076
+  _globals['_LOAD']._serialized_end=2129
+  _globals['_RESULT']._serialized_start=2132
+  _globals['_RESULT']._serialized_end=2338
+  _globals['_STARTREVIEWREQUEST']._serialized_start=2340
+  _globals['_STARTREVIEWREQUEST']._serialized_end=2400
+  _globals['_STARTREVIEWRESPONSE']._serialized_start=2402
+  _globals['_STARTREVIEWRESPONSE']._serialized_end=2461
+  _globals['_GETREVIEWREQUEST']._serialized_start=2463
+  _globals['_GETREVIEWREQUEST']._serialized_end=2493
+  _globals['_GETREVIEWRESPONSE']._serialized_start=2495
+  _globals['_GETREVIEWRESPONSE']._serialized_end=2552
+  _globals['_CANCELREVIEWREQUEST']._serialized_start=2554
+  _globals['_CANCELREVIEWREQUEST']._serialized_end=2587
+  _globals['_CANCELREVIEWRESPONSE']._serialized_start=2589
+  _globals['_CANCELREVIEWRESPONSE']._serialized_end=2649
+  _globals['_GETRESULTREQUEST']._serialized_start=2651
+  _globals['_GETRESULTREQUEST']._serialized_end=2721
+  _globals['_GETRESULTRESPONSE']._serialized_start=2723
+  _globals['_GETRESULTRESPONSE']._serialized_end=2786
+  _globals['_EXPORTRESULTREQUEST']._serialized_start=2788
+  _globals['_EXPORTRESULTREQUEST']._serialized_end=2837
+  _globals['_EXPORTRESULTRESPONSE']._serialized_start=2839
+  _globals['_EXPORTRESULTRESPONSE']._serialized_end=2914
+  _globals['_REVIEWSERVICE']._serialized_start=2917
+  _globals['_REVIEWSERVICE']._serialized_end=3408
 # @@protoc_insertion_point(module_scope)

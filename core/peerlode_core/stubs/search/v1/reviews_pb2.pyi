@@ -3,6 +3,758 @@
 isort:skip_file
 """
 
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from google.protobuf.internal import containers as _containers
+from peerlode_core.stubs.common.v1 import common_pb2 as _common_pb2
+from peerlode_core.stubs.disambiguator.v1 import screening_pb2 as _screening_pb2
+import builtins as _builtins
+import sys
+import typing as _typing
+
+if sys.version_info >= (3, 11):
+    from typing import TypeAlias as _TypeAlias, Never as _Never
+else:
+    from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+@_typing.final
+class Manuscript(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    ABSTRACT_FIELD_NUMBER: _builtins.int
+    YEAR_FIELD_NUMBER: _builtins.int
+    AUTHORS_FIELD_NUMBER: _builtins.int
+    CONFLICTS_FIELD_NUMBER: _builtins.int
+    FIELDS_FIELD_NUMBER: _builtins.int
+    SEATS_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """By default, its place in the call, from 1."""
+    title: _builtins.str
+    abstract: _builtins.str
+    year: _builtins.int
+    """Windows count back from it, else from today."""
+    seats: _builtins.int
+    """Instead of the call's `per_paper`."""
+    @_builtins.property
+    def authors(self) -> _containers.RepeatedCompositeFieldContainer[_screening_pb2.Entry]: ...
+    @_builtins.property
+    def conflicts(self) -> _containers.RepeatedCompositeFieldContainer[_screening_pb2.Entry]:
+        """Declared: people, and institutions as entries with only an affiliation."""
+
+    @_builtins.property
+    def fields(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For a panel. By default they are found in the text."""
+
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        title: _builtins.str = ...,
+        abstract: _builtins.str = ...,
+        year: _builtins.int = ...,
+        authors: _abc.Iterable[_screening_pb2.Entry] | None = ...,
+        conflicts: _abc.Iterable[_screening_pb2.Entry] | None = ...,
+        fields: _abc.Iterable[_builtins.str] | None = ...,
+        seats: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seats", b"_seats", "seats", b"seats"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seats", b"_seats", "abstract", b"abstract", "authors", b"authors", "conflicts", b"conflicts", "fields", b"fields", "id", b"id", "seats", b"seats", "title", b"title", "year", b"year"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__seats: _TypeAlias = _typing.Literal["seats"]  # noqa: Y015
+    _WhichOneofArgType__seats: _TypeAlias = _typing.Literal["_seats", b"_seats"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seats) -> _WhichOneofReturnType__seats | None: ...
+
+Global___Manuscript: _TypeAlias = Manuscript  # noqa: Y015
+
+@_typing.final
+class Member(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WHO_FIELD_NUMBER: _builtins.int
+    MIN_LOAD_FIELD_NUMBER: _builtins.int
+    MAX_LOAD_FIELD_NUMBER: _builtins.int
+    CONFLICTS_FIELD_NUMBER: _builtins.int
+    min_load: _builtins.int
+    """Instead of the call's."""
+    max_load: _builtins.int
+    @_builtins.property
+    def who(self) -> _screening_pb2.Entry: ...
+    @_builtins.property
+    def conflicts(self) -> _containers.RepeatedCompositeFieldContainer[_screening_pb2.Entry]:
+        """As for a manuscript."""
+
+    def __init__(
+        self,
+        *,
+        who: _screening_pb2.Entry | None = ...,
+        min_load: _builtins.int | None = ...,
+        max_load: _builtins.int | None = ...,
+        conflicts: _abc.Iterable[_screening_pb2.Entry] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_max_load", b"_max_load", "_min_load", b"_min_load", "max_load", b"max_load", "min_load", b"min_load", "who", b"who"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_load", b"_max_load", "_min_load", b"_min_load", "conflicts", b"conflicts", "max_load", b"max_load", "min_load", b"min_load", "who", b"who"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__max_load: _TypeAlias = _typing.Literal["max_load"]  # noqa: Y015
+    _WhichOneofArgType__max_load: _TypeAlias = _typing.Literal["_max_load", b"_max_load"]  # noqa: Y015
+    _WhichOneofReturnType__min_load: _TypeAlias = _typing.Literal["min_load"]  # noqa: Y015
+    _WhichOneofArgType__min_load: _TypeAlias = _typing.Literal["_min_load", b"_min_load"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_load) -> _WhichOneofReturnType__max_load | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__min_load) -> _WhichOneofReturnType__min_load | None: ...
+
+Global___Member: _TypeAlias = Member  # noqa: Y015
+
+@_typing.final
+class Pair(_message.Message):
+    """What the chair or a reviewer says about one manuscript and one person."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MANUSCRIPT_FIELD_NUMBER: _builtins.int
+    REVIEWER_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    BID_FIELD_NUMBER: _builtins.int
+    manuscript: _builtins.str
+    reviewer: _builtins.str
+    """The pool's id, e-mail address, ORCID or name for them, or a peerlode id."""
+    kind: _builtins.str
+    """One of "conflict", "clear" (an override), "bid", "forced", "accepted" and "declined"."""
+    bid: _builtins.float
+    """From -1 to 1."""
+    def __init__(
+        self,
+        *,
+        manuscript: _builtins.str = ...,
+        reviewer: _builtins.str = ...,
+        kind: _builtins.str = ...,
+        bid: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bid", b"bid", "kind", b"kind", "manuscript", b"manuscript", "reviewer", b"reviewer"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Pair: _TypeAlias = Pair  # noqa: Y015
+
+@_typing.final
+class Policy(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PRESET_FIELD_NUMBER: _builtins.int
+    COAUTHOR_YEARS_FIELD_NUMBER: _builtins.int
+    INSTITUTION_YEARS_FIELD_NUMBER: _builtins.int
+    ADVISOR_YEARS_FIELD_NUMBER: _builtins.int
+    preset: _builtins.str
+    """One of "acl" (the default), "neurips" and "nsf"."""
+    coauthor_years: _builtins.int
+    """Instead of the preset's windows. A negative one turns its rule off."""
+    institution_years: _builtins.int
+    advisor_years: _builtins.int
+    def __init__(
+        self,
+        *,
+        preset: _builtins.str = ...,
+        coauthor_years: _builtins.int | None = ...,
+        institution_years: _builtins.int | None = ...,
+        advisor_years: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_advisor_years", b"_advisor_years", "_coauthor_years", b"_coauthor_years", "_institution_years", b"_institution_years", "advisor_years", b"advisor_years", "coauthor_years", b"coauthor_years", "institution_years", b"institution_years"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_advisor_years", b"_advisor_years", "_coauthor_years", b"_coauthor_years", "_institution_years", b"_institution_years", "advisor_years", b"advisor_years", "coauthor_years", b"coauthor_years", "institution_years", b"institution_years", "preset", b"preset"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__advisor_years: _TypeAlias = _typing.Literal["advisor_years"]  # noqa: Y015
+    _WhichOneofArgType__advisor_years: _TypeAlias = _typing.Literal["_advisor_years", b"_advisor_years"]  # noqa: Y015
+    _WhichOneofReturnType__coauthor_years: _TypeAlias = _typing.Literal["coauthor_years"]  # noqa: Y015
+    _WhichOneofArgType__coauthor_years: _TypeAlias = _typing.Literal["_coauthor_years", b"_coauthor_years"]  # noqa: Y015
+    _WhichOneofReturnType__institution_years: _TypeAlias = _typing.Literal["institution_years"]  # noqa: Y015
+    _WhichOneofArgType__institution_years: _TypeAlias = _typing.Literal["_institution_years", b"_institution_years"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__advisor_years) -> _WhichOneofReturnType__advisor_years | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__coauthor_years) -> _WhichOneofReturnType__coauthor_years | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__institution_years) -> _WhichOneofReturnType__institution_years | None: ...
+
+Global___Policy: _TypeAlias = Policy  # noqa: Y015
+
+@_typing.final
+class Call(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TASK_FIELD_NUMBER: _builtins.int
+    MANUSCRIPTS_FIELD_NUMBER: _builtins.int
+    POOL_FIELD_NUMBER: _builtins.int
+    PAIRS_FIELD_NUMBER: _builtins.int
+    POLICY_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    WITH_CONFLICTS_FIELD_NUMBER: _builtins.int
+    ONLY_CLEAR_FIELD_NUMBER: _builtins.int
+    PER_PAPER_FIELD_NUMBER: _builtins.int
+    MIN_LOAD_FIELD_NUMBER: _builtins.int
+    MAX_LOAD_FIELD_NUMBER: _builtins.int
+    ALTERNATES_FIELD_NUMBER: _builtins.int
+    OBJECTIVE_FIELD_NUMBER: _builtins.int
+    BID_WEIGHT_FIELD_NUMBER: _builtins.int
+    task: _builtins.str
+    """One of "affinity", "reviewers", "panels" and "assignments"."""
+    limit: _builtins.int
+    """reviewers: how many for each manuscript. panels: the largest. Zero asks for the default."""
+    with_conflicts: _builtins.bool
+    """reviewers: rank conflicted people with the others."""
+    only_clear: _builtins.bool
+    """Set aside the pairs that could not be checked, too."""
+    per_paper: _builtins.int
+    min_load: _builtins.int
+    max_load: _builtins.int
+    """By default, one more than an even share."""
+    alternates: _builtins.int
+    objective: _builtins.str
+    """"total" (the default) or "fair"."""
+    bid_weight: _builtins.float
+    """What the highest bid adds to a score."""
+    @_builtins.property
+    def manuscripts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Manuscript]: ...
+    @_builtins.property
+    def pool(self) -> _containers.RepeatedCompositeFieldContainer[Global___Member]:
+        """Without one, reviewers and panels come from the whole network."""
+
+    @_builtins.property
+    def pairs(self) -> _containers.RepeatedCompositeFieldContainer[Global___Pair]: ...
+    @_builtins.property
+    def policy(self) -> Global___Policy: ...
+    def __init__(
+        self,
+        *,
+        task: _builtins.str = ...,
+        manuscripts: _abc.Iterable[Global___Manuscript] | None = ...,
+        pool: _abc.Iterable[Global___Member] | None = ...,
+        pairs: _abc.Iterable[Global___Pair] | None = ...,
+        policy: Global___Policy | None = ...,
+        limit: _builtins.int = ...,
+        with_conflicts: _builtins.bool = ...,
+        only_clear: _builtins.bool = ...,
+        per_paper: _builtins.int = ...,
+        min_load: _builtins.int = ...,
+        max_load: _builtins.int | None = ...,
+        alternates: _builtins.int = ...,
+        objective: _builtins.str = ...,
+        bid_weight: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_bid_weight", b"_bid_weight", "_max_load", b"_max_load", "bid_weight", b"bid_weight", "max_load", b"max_load", "policy", b"policy"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bid_weight", b"_bid_weight", "_max_load", b"_max_load", "alternates", b"alternates", "bid_weight", b"bid_weight", "limit", b"limit", "manuscripts", b"manuscripts", "max_load", b"max_load", "min_load", b"min_load", "objective", b"objective", "only_clear", b"only_clear", "pairs", b"pairs", "per_paper", b"per_paper", "policy", b"policy", "pool", b"pool", "task", b"task", "with_conflicts", b"with_conflicts"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__bid_weight: _TypeAlias = _typing.Literal["bid_weight"]  # noqa: Y015
+    _WhichOneofArgType__bid_weight: _TypeAlias = _typing.Literal["_bid_weight", b"_bid_weight"]  # noqa: Y015
+    _WhichOneofReturnType__max_load: _TypeAlias = _typing.Literal["max_load"]  # noqa: Y015
+    _WhichOneofArgType__max_load: _TypeAlias = _typing.Literal["_max_load", b"_max_load"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__bid_weight) -> _WhichOneofReturnType__bid_weight | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_load) -> _WhichOneofReturnType__max_load | None: ...
+
+Global___Call: _TypeAlias = Call  # noqa: Y015
+
+@_typing.final
+class Party(_message.Message):
+    """A pool's member, a candidate or an author."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SOURCE_ID_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    EMAIL_FIELD_NUMBER: _builtins.int
+    AFFILIATION_FIELD_NUMBER: _builtins.int
+    PERSON_FIELD_NUMBER: _builtins.int
+    STATE_FIELD_NUMBER: _builtins.int
+    CANDIDATES_FIELD_NUMBER: _builtins.int
+    source_id: _builtins.str
+    """The sheet's own id for them; without a pool, their first source id."""
+    name: _builtins.str
+    email: _builtins.str
+    affiliation: _builtins.str
+    person: _builtins.str
+    """Their peerlode id, if they were found."""
+    state: _builtins.str
+    """One of "found", "ambiguous" and "unknown"."""
+    @_builtins.property
+    def candidates(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.PersonSummary]:
+        """Only where a result lists its reviewers or a manuscript's unidentified authors."""
+
+    def __init__(
+        self,
+        *,
+        source_id: _builtins.str = ...,
+        name: _builtins.str = ...,
+        email: _builtins.str = ...,
+        affiliation: _builtins.str = ...,
+        person: _builtins.str = ...,
+        state: _builtins.str = ...,
+        candidates: _abc.Iterable[_common_pb2.PersonSummary] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["affiliation", b"affiliation", "candidates", b"candidates", "email", b"email", "name", b"name", "person", b"person", "source_id", b"source_id", "state", b"state"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Party: _TypeAlias = Party  # noqa: Y015
+
+@_typing.final
+class Reason(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RULE_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    PAPER_FIELD_NUMBER: _builtins.int
+    rule: _builtins.str
+    """One of "author", "declared", "advisor", "coauthor", "institution", "unchecked" and "override"."""
+    text: _builtins.str
+    @_builtins.property
+    def paper(self) -> _common_pb2.PaperSummary: ...
+    def __init__(
+        self,
+        *,
+        rule: _builtins.str = ...,
+        text: _builtins.str = ...,
+        paper: _common_pb2.PaperSummary | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["paper", b"paper"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["paper", b"paper", "rule", b"rule", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Reason: _TypeAlias = Reason  # noqa: Y015
+
+@_typing.final
+class SimilarPaper(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PAPER_FIELD_NUMBER: _builtins.int
+    SIMILARITY_FIELD_NUMBER: _builtins.int
+    similarity: _builtins.float
+    @_builtins.property
+    def paper(self) -> _common_pb2.PaperSummary: ...
+    def __init__(
+        self,
+        *,
+        paper: _common_pb2.PaperSummary | None = ...,
+        similarity: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["paper", b"paper"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["paper", b"paper", "similarity", b"similarity"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SimilarPaper: _TypeAlias = SimilarPaper  # noqa: Y015
+
+@_typing.final
+class Match(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REVIEWER_FIELD_NUMBER: _builtins.int
+    SCORE_FIELD_NUMBER: _builtins.int
+    VERDICT_FIELD_NUMBER: _builtins.int
+    REASONS_FIELD_NUMBER: _builtins.int
+    EVIDENCE_FIELD_NUMBER: _builtins.int
+    STATUS_FIELD_NUMBER: _builtins.int
+    BID_FIELD_NUMBER: _builtins.int
+    FIELDS_FIELD_NUMBER: _builtins.int
+    score: _builtins.float
+    """From 0 to 1."""
+    verdict: _builtins.str
+    """One of "clear", "conflict" and "could not check"."""
+    status: _builtins.str
+    """assignments: one of "proposed", "forced" and "accepted"."""
+    bid: _builtins.float
+    @_builtins.property
+    def reviewer(self) -> Global___Party: ...
+    @_builtins.property
+    def reasons(self) -> _containers.RepeatedCompositeFieldContainer[Global___Reason]: ...
+    @_builtins.property
+    def evidence(self) -> _containers.RepeatedCompositeFieldContainer[Global___SimilarPaper]: ...
+    @_builtins.property
+    def fields(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """panels: those that this person covers."""
+
+    def __init__(
+        self,
+        *,
+        reviewer: Global___Party | None = ...,
+        score: _builtins.float = ...,
+        verdict: _builtins.str = ...,
+        reasons: _abc.Iterable[Global___Reason] | None = ...,
+        evidence: _abc.Iterable[Global___SimilarPaper] | None = ...,
+        status: _builtins.str = ...,
+        bid: _builtins.float = ...,
+        fields: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["reviewer", b"reviewer"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bid", b"bid", "evidence", b"evidence", "fields", b"fields", "reasons", b"reasons", "reviewer", b"reviewer", "score", b"score", "status", b"status", "verdict", b"verdict"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Match: _TypeAlias = Match  # noqa: Y015
+
+@_typing.final
+class Outcome(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    MATCHES_FIELD_NUMBER: _builtins.int
+    ALTERNATES_FIELD_NUMBER: _builtins.int
+    SET_ASIDE_FIELD_NUMBER: _builtins.int
+    SCORES_FIELD_NUMBER: _builtins.int
+    UNIDENTIFIED_AUTHORS_FIELD_NUMBER: _builtins.int
+    FIELDS_FIELD_NUMBER: _builtins.int
+    UNCOVERED_FIELDS_FIELD_NUMBER: _builtins.int
+    DECLINED_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    title: _builtins.str
+    @_builtins.property
+    def matches(self) -> _containers.RepeatedCompositeFieldContainer[Global___Match]:
+        """Best first."""
+
+    @_builtins.property
+    def alternates(self) -> _containers.RepeatedCompositeFieldContainer[Global___Match]: ...
+    @_builtins.property
+    def set_aside(self) -> _containers.RepeatedCompositeFieldContainer[Global___Match]:
+        """Those who would have ranked among the matches."""
+
+    @_builtins.property
+    def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """affinity: one for each of the result's reviewers."""
+
+    @_builtins.property
+    def unidentified_authors(self) -> _containers.RepeatedCompositeFieldContainer[Global___Party]: ...
+    @_builtins.property
+    def fields(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """panels."""
+
+    @_builtins.property
+    def uncovered_fields(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def declined(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """assignments: the source ids of those who have declined."""
+
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        title: _builtins.str = ...,
+        matches: _abc.Iterable[Global___Match] | None = ...,
+        alternates: _abc.Iterable[Global___Match] | None = ...,
+        set_aside: _abc.Iterable[Global___Match] | None = ...,
+        scores: _abc.Iterable[_builtins.float] | None = ...,
+        unidentified_authors: _abc.Iterable[Global___Party] | None = ...,
+        fields: _abc.Iterable[_builtins.str] | None = ...,
+        uncovered_fields: _abc.Iterable[_builtins.str] | None = ...,
+        declined: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["alternates", b"alternates", "declined", b"declined", "fields", b"fields", "id", b"id", "matches", b"matches", "scores", b"scores", "set_aside", b"set_aside", "title", b"title", "uncovered_fields", b"uncovered_fields", "unidentified_authors", b"unidentified_authors"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Outcome: _TypeAlias = Outcome  # noqa: Y015
+
+@_typing.final
+class Load(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ASSIGNED_FIELD_NUMBER: _builtins.int
+    LEAST_FIELD_NUMBER: _builtins.int
+    MOST_FIELD_NUMBER: _builtins.int
+    assigned: _builtins.int
+    least: _builtins.int
+    most: _builtins.int
+    def __init__(
+        self,
+        *,
+        assigned: _builtins.int = ...,
+        least: _builtins.int = ...,
+        most: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["assigned", b"assigned", "least", b"least", "most", b"most"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Load: _TypeAlias = Load  # noqa: Y015
+
+@_typing.final
+class Result(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TASK_FIELD_NUMBER: _builtins.int
+    ITEMS_FIELD_NUMBER: _builtins.int
+    NEXT_CURSOR_FIELD_NUMBER: _builtins.int
+    REVIEWERS_FIELD_NUMBER: _builtins.int
+    LOADS_FIELD_NUMBER: _builtins.int
+    RULES_FIELD_NUMBER: _builtins.int
+    NOTICES_FIELD_NUMBER: _builtins.int
+    task: _builtins.str
+    next_cursor: _builtins.str
+    @_builtins.property
+    def items(self) -> _containers.RepeatedCompositeFieldContainer[Global___Outcome]:
+        """One for each manuscript, in the call's order."""
+
+    @_builtins.property
+    def reviewers(self) -> _containers.RepeatedCompositeFieldContainer[Global___Party]:
+        """The whole pool, in its order."""
+
+    @_builtins.property
+    def loads(self) -> _containers.RepeatedCompositeFieldContainer[Global___Load]:
+        """assignments: one for each reviewer."""
+
+    @_builtins.property
+    def rules(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The rules that it was made by, in words."""
+
+    @_builtins.property
+    def notices(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What the chair should know, such as who was not identified."""
+
+    def __init__(
+        self,
+        *,
+        task: _builtins.str = ...,
+        items: _abc.Iterable[Global___Outcome] | None = ...,
+        next_cursor: _builtins.str = ...,
+        reviewers: _abc.Iterable[Global___Party] | None = ...,
+        loads: _abc.Iterable[Global___Load] | None = ...,
+        rules: _abc.Iterable[_builtins.str] | None = ...,
+        notices: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["items", b"items", "loads", b"loads", "next_cursor", b"next_cursor", "notices", b"notices", "reviewers", b"reviewers", "rules", b"rules", "task", b"task"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Result: _TypeAlias = Result  # noqa: Y015
+
+@_typing.final
+class StartReviewRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CALL_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def call(self) -> Global___Call: ...
+    def __init__(
+        self,
+        *,
+        call: Global___Call | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["call", b"call"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["call", b"call"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StartReviewRequest: _TypeAlias = StartReviewRequest  # noqa: Y015
+
+@_typing.final
+class StartReviewResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    JOB_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def job(self) -> _common_pb2.Job: ...
+    def __init__(
+        self,
+        *,
+        job: _common_pb2.Job | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["job", b"job"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["job", b"job"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StartReviewResponse: _TypeAlias = StartReviewResponse  # noqa: Y015
+
+@_typing.final
+class GetReviewRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetReviewRequest: _TypeAlias = GetReviewRequest  # noqa: Y015
+
+@_typing.final
+class GetReviewResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    JOB_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def job(self) -> _common_pb2.Job: ...
+    def __init__(
+        self,
+        *,
+        job: _common_pb2.Job | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["job", b"job"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["job", b"job"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetReviewResponse: _TypeAlias = GetReviewResponse  # noqa: Y015
+
+@_typing.final
+class CancelReviewRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CancelReviewRequest: _TypeAlias = CancelReviewRequest  # noqa: Y015
+
+@_typing.final
+class CancelReviewResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    JOB_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def job(self) -> _common_pb2.Job: ...
+    def __init__(
+        self,
+        *,
+        job: _common_pb2.Job | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["job", b"job"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["job", b"job"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CancelReviewResponse: _TypeAlias = CancelReviewResponse  # noqa: Y015
+
+@_typing.final
+class GetResultRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    PAGE_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    @_builtins.property
+    def page(self) -> _common_pb2.Page: ...
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        page: _common_pb2.Page | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["page", b"page"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "page", b"page"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetResultRequest: _TypeAlias = GetResultRequest  # noqa: Y015
+
+@_typing.final
+class GetResultResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RESULT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def result(self) -> Global___Result: ...
+    def __init__(
+        self,
+        *,
+        result: Global___Result | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["result", b"result"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["result", b"result"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetResultResponse: _TypeAlias = GetResultResponse  # noqa: Y015
+
+@_typing.final
+class ExportResultRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    FORMAT_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    format: _builtins.str
+    """One of "csv", "xlsx", "html", "hotcrp", "openreview", "openreview-alternates", "cmt" and "easychair"."""
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        format: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["format", b"format", "id", b"id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExportResultRequest: _TypeAlias = ExportResultRequest  # noqa: Y015
+
+@_typing.final
+class ExportResultResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MEDIA_TYPE_FIELD_NUMBER: _builtins.int
+    FILENAME_FIELD_NUMBER: _builtins.int
+    CHUNK_FIELD_NUMBER: _builtins.int
+    media_type: _builtins.str
+    """In the first message."""
+    filename: _builtins.str
+    chunk: _builtins.bytes
+    def __init__(
+        self,
+        *,
+        media_type: _builtins.str = ...,
+        filename: _builtins.str = ...,
+        chunk: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chunk", b"chunk", "filename", b"filename", "media_type", b"media_type"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExportResultResponse: _TypeAlias = ExportResultResponse  # noqa: Y015

@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from peerlode_core.stubs.search.v1 import reviews_pb2 as peerlode_dot_search_dot_v1_dot_reviews__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
 GRPC_VERSION = grpc.__version__
@@ -25,7 +26,9 @@ if _version_not_supported:
 
 
 class ReviewServiceStub:
-    """Missing associated documentation comment in .proto file."""
+    """Matches manuscripts with reviewers. A call is never stored. Its result is stored sealed, with a key that only the
+    job's id holds, until it expires. Jobs are not listed.
+    """
 
     def __init__(self, channel):
         """Constructor.
@@ -33,14 +36,98 @@ class ReviewServiceStub:
         Args:
             channel: A grpc.Channel.
         """
+        self.StartReview = channel.unary_unary(
+                '/peerlode.search.v1.ReviewService/StartReview',
+                request_serializer=peerlode_dot_search_dot_v1_dot_reviews__pb2.StartReviewRequest.SerializeToString,
+                response_deserializer=peerlode_dot_search_dot_v1_dot_reviews__pb2.StartReviewResponse.FromString,
+                _registered_method=True)
+        self.GetReview = channel.unary_unary(
+                '/peerlode.search.v1.ReviewService/GetReview',
+                request_serializer=peerlode_dot_search_dot_v1_dot_reviews__pb2.GetReviewRequest.SerializeToString,
+                response_deserializer=peerlode_dot_search_dot_v1_dot_reviews__pb2.GetReviewResponse.FromString,
+                _registered_method=True)
+        self.CancelReview = channel.unary_unary(
+                '/peerlode.search.v1.ReviewService/CancelReview',
+                request_serializer=peerlode_dot_search_dot_v1_dot_reviews__pb2.CancelReviewRequest.SerializeToString,
+                response_deserializer=peerlode_dot_search_dot_v1_dot_reviews__pb2.CancelReviewResponse.FromString,
+                _registered_method=True)
+        self.GetResult = channel.unary_unary(
+                '/peerlode.search.v1.ReviewService/GetResult',
+                request_serializer=peerlode_dot_search_dot_v1_dot_reviews__pb2.GetResultRequest.SerializeToString,
+                response_deserializer=peerlode_dot_search_dot_v1_dot_reviews__pb2.GetResultResponse.FromString,
+                _registered_method=True)
+        self.ExportResult = channel.unary_stream(
+                '/peerlode.search.v1.ReviewService/ExportResult',
+                request_serializer=peerlode_dot_search_dot_v1_dot_reviews__pb2.ExportResultRequest.SerializeToString,
+                response_deserializer=peerlode_dot_search_dot_v1_dot_reviews__pb2.ExportResultResponse.FromString,
+                _registered_method=True)
 
 
 class ReviewServiceServicer:
-    """Missing associated documentation comment in .proto file."""
+    """Matches manuscripts with reviewers. A call is never stored. Its result is stored sealed, with a key that only the
+    job's id holds, until it expires. Jobs are not listed.
+    """
+
+    def StartReview(self, request, context):
+        """Waits a moment, so that a small call is already done when this answers.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetReview(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CancelReview(self, request, context):
+        """Stops the job, and deletes its result.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetResult(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ExportResult(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
 
 
 def add_ReviewServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
+            'StartReview': grpc.unary_unary_rpc_method_handler(
+                    servicer.StartReview,
+                    request_deserializer=peerlode_dot_search_dot_v1_dot_reviews__pb2.StartReviewRequest.FromString,
+                    response_serializer=peerlode_dot_search_dot_v1_dot_reviews__pb2.StartReviewResponse.SerializeToString,
+            ),
+            'GetReview': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetReview,
+                    request_deserializer=peerlode_dot_search_dot_v1_dot_reviews__pb2.GetReviewRequest.FromString,
+                    response_serializer=peerlode_dot_search_dot_v1_dot_reviews__pb2.GetReviewResponse.SerializeToString,
+            ),
+            'CancelReview': grpc.unary_unary_rpc_method_handler(
+                    servicer.CancelReview,
+                    request_deserializer=peerlode_dot_search_dot_v1_dot_reviews__pb2.CancelReviewRequest.FromString,
+                    response_serializer=peerlode_dot_search_dot_v1_dot_reviews__pb2.CancelReviewResponse.SerializeToString,
+            ),
+            'GetResult': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetResult,
+                    request_deserializer=peerlode_dot_search_dot_v1_dot_reviews__pb2.GetResultRequest.FromString,
+                    response_serializer=peerlode_dot_search_dot_v1_dot_reviews__pb2.GetResultResponse.SerializeToString,
+            ),
+            'ExportResult': grpc.unary_stream_rpc_method_handler(
+                    servicer.ExportResult,
+                    request_deserializer=peerlode_dot_search_dot_v1_dot_reviews__pb2.ExportResultRequest.FromString,
+                    response_serializer=peerlode_dot_search_dot_v1_dot_reviews__pb2.ExportResultResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'peerlode.search.v1.ReviewService', rpc_method_handlers)
@@ -50,4 +137,141 @@ def add_ReviewServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class ReviewService:
-    """Missing associated documentation comment in .proto file."""
+    """Matches manuscripts with reviewers. A call is never stored. Its result is stored sealed, with a key that only the
+    job's id holds, until it expires. Jobs are not listed.
+    """
+
+    @staticmethod
+    def StartReview(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.search.v1.ReviewService/StartReview',
+            peerlode_dot_search_dot_v1_dot_reviews__pb2.StartReviewRequest.SerializeToString,
+            peerlode_dot_search_dot_v1_dot_reviews__pb2.StartReviewResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetReview(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.search.v1.ReviewService/GetReview',
+            peerlode_dot_search_dot_v1_dot_reviews__pb2.GetReviewRequest.SerializeToString,
+            peerlode_dot_search_dot_v1_dot_reviews__pb2.GetReviewResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CancelReview(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.search.v1.ReviewService/CancelReview',
+            peerlode_dot_search_dot_v1_dot_reviews__pb2.CancelReviewRequest.SerializeToString,
+            peerlode_dot_search_dot_v1_dot_reviews__pb2.CancelReviewResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetResult(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.search.v1.ReviewService/GetResult',
+            peerlode_dot_search_dot_v1_dot_reviews__pb2.GetResultRequest.SerializeToString,
+            peerlode_dot_search_dot_v1_dot_reviews__pb2.GetResultResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExportResult(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/peerlode.search.v1.ReviewService/ExportResult',
+            peerlode_dot_search_dot_v1_dot_reviews__pb2.ExportResultRequest.SerializeToString,
+            peerlode_dot_search_dot_v1_dot_reviews__pb2.ExportResultResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)

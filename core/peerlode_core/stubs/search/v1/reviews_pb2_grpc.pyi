@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from grpc import aio as _aio
+from peerlode_core.stubs.search.v1 import reviews_pb2 as _reviews_pb2
 import abc as _abc_1
 import grpc as _grpc
 import sys
@@ -26,16 +27,77 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class ReviewServiceStub:
+    """Matches manuscripts with reviewers. A call is never stored. Its result is stored sealed, with a key that only the
+    job's id holds, until it expires. Jobs are not listed.
+    """
+
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> ReviewServiceAsyncStub: ...
+    StartReview: _grpc.UnaryUnaryMultiCallable[_reviews_pb2.StartReviewRequest, _reviews_pb2.StartReviewResponse]
+    """Waits a moment, so that a small call is already done when this answers."""
+    GetReview: _grpc.UnaryUnaryMultiCallable[_reviews_pb2.GetReviewRequest, _reviews_pb2.GetReviewResponse]
+    CancelReview: _grpc.UnaryUnaryMultiCallable[_reviews_pb2.CancelReviewRequest, _reviews_pb2.CancelReviewResponse]
+    """Stops the job, and deletes its result."""
+    GetResult: _grpc.UnaryUnaryMultiCallable[_reviews_pb2.GetResultRequest, _reviews_pb2.GetResultResponse]
+    ExportResult: _grpc.UnaryStreamMultiCallable[_reviews_pb2.ExportResultRequest, _reviews_pb2.ExportResultResponse]
 
 @_typing.type_check_only
 class ReviewServiceAsyncStub(ReviewServiceStub):
+    """Matches manuscripts with reviewers. A call is never stored. Its result is stored sealed, with a key that only the
+    job's id holds, until it expires. Jobs are not listed.
+    """
+
     def __init__(self, channel: _aio.Channel) -> None: ...
+    StartReview: _aio.UnaryUnaryMultiCallable[_reviews_pb2.StartReviewRequest, _reviews_pb2.StartReviewResponse]  # type: ignore[assignment]
+    """Waits a moment, so that a small call is already done when this answers."""
+    GetReview: _aio.UnaryUnaryMultiCallable[_reviews_pb2.GetReviewRequest, _reviews_pb2.GetReviewResponse]  # type: ignore[assignment]
+    CancelReview: _aio.UnaryUnaryMultiCallable[_reviews_pb2.CancelReviewRequest, _reviews_pb2.CancelReviewResponse]  # type: ignore[assignment]
+    """Stops the job, and deletes its result."""
+    GetResult: _aio.UnaryUnaryMultiCallable[_reviews_pb2.GetResultRequest, _reviews_pb2.GetResultResponse]  # type: ignore[assignment]
+    ExportResult: _aio.UnaryStreamMultiCallable[_reviews_pb2.ExportResultRequest, _reviews_pb2.ExportResultResponse]  # type: ignore[assignment]
 
 class ReviewServiceServicer(metaclass=_abc_1.ABCMeta):
-    ...
+    """Matches manuscripts with reviewers. A call is never stored. Its result is stored sealed, with a key that only the
+    job's id holds, until it expires. Jobs are not listed.
+    """
+
+    @_abc_1.abstractmethod
+    def StartReview(
+        self,
+        request: _reviews_pb2.StartReviewRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_reviews_pb2.StartReviewResponse, _abc.Awaitable[_reviews_pb2.StartReviewResponse]]:
+        """Waits a moment, so that a small call is already done when this answers."""
+
+    @_abc_1.abstractmethod
+    def GetReview(
+        self,
+        request: _reviews_pb2.GetReviewRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_reviews_pb2.GetReviewResponse, _abc.Awaitable[_reviews_pb2.GetReviewResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def CancelReview(
+        self,
+        request: _reviews_pb2.CancelReviewRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_reviews_pb2.CancelReviewResponse, _abc.Awaitable[_reviews_pb2.CancelReviewResponse]]:
+        """Stops the job, and deletes its result."""
+
+    @_abc_1.abstractmethod
+    def GetResult(
+        self,
+        request: _reviews_pb2.GetResultRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_reviews_pb2.GetResultResponse, _abc.Awaitable[_reviews_pb2.GetResultResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def ExportResult(
+        self,
+        request: _reviews_pb2.ExportResultRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_reviews_pb2.ExportResultResponse], _abc.AsyncIterator[_reviews_pb2.ExportResultResponse]]: ...
 
 def add_ReviewServiceServicer_to_server(servicer: ReviewServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -1,0 +1,142 @@
+"""Manuscripts, from a file of papers, a conference system's sheets, or pasted text."""
+
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any
+
+from peerlode.calls import people, tables
+from peerlode.calls.people import Entry
+from peerlode.commands.files import read_records
+from peerlode.output import messages
+from peerlode_core import sheets
+from peerlode_core.errors import InvalidError
+
+Manuscript = dict[str, Any]
+LONGEST_TITLE = 300
+# What a call's sheet has beyond a sheet of papers.
+_EXTRAS = sheets.Columns(
+    {
+        "title": ("title", "paper title", "submission title", "proposal title"),
+        "forum": ("forum",),
+        "author_ids": ("authorids", "author ids"),
+        "conflicts": ("conflicts", "pc conflicts", "collaborators", "conflict domains", "excluded reviewers", "coi"),
+        "fields": ("fields", "disciplines"),
+        "seats": ("seats", "reviewers needed", "reviews needed", "per paper"),
+        "deleted": ("deleted", "withdrawn"),
+    },
+    required=["title"],
+)
+_AUTHORS = sheets.Columns(
+    {"manuscript": ("submission #", "paper", "submission id", "paper id", "manuscript", "proposal"), **people.HEADERS},
+    required=["manuscript", people.NAMING],
+)
+_WORKBOOK_AUTHORS = sheets.Columns(  # EasyChair's, and not its sheets of bids or conflicts
+    {"manuscript": ("submission #",), "corresponding": ("corresponding",), **people.HEADERS},
+    required=["manuscript", "corresponding", people.NAMING],
+)
+
+
+def of_text(text: str) -> Manuscript:
+    """The first line is the title, if it is short and more follows."""
+    title, _, abstract = text.strip().partition("\n")
+    is_titled = len(title) <= LONGEST_TITLE
+    title, abstract = (title, abstract) if is_titled else ("", text)
+    title, abstract = re.sub(r"(?i)^(#+|title:)", "", title), re.sub(r"(?i)^abstract\s*[:.\n]", "", abstract.strip())
+    return {"id": "1", "title": title.strip(), "abstract": " ".join(abstract.split()), "authors": []}
+
+
+def read_manuscripts(path: Path) -> list[Manuscript]:
+    if str(path) == "-":
+        return [of_text(tables.text_of(sys.stdin.buffer))]
+    if not path.is_file():  # a pipe can be read only once
+        return _of_records(path)
+    with tables.opened(path) as file:
+        is_sheet = path.suffix.lower() not in (".jsonl", ".json", ".bib", ".gz") and sheets.has_header(file, _EXTRAS)
+        if (
+            not is_sheet
+            and path.suffix.lower() in (".txt", ".md")
+            and not (text := tables.text_of(file)).startswith("{")
+        ):
+            return [of_text(text)]
+        extras = list(sheets.read(file, _EXTRAS)) if is_sheet else []
+        authors = _workbook_authors(file) if is_sheet and sheets.is_workbook(file) else {}
+    manuscripts = _with_authors(_of_records(path), authors)
+    with tables.opened(path):
+        return list(_with_extras(manuscripts, extras))
+
+
+def add_authors(manuscripts: list[Manuscript], path: Path) -> None:
+    """From a sheet with a row for each author, as HotCRP and EasyChair export it."""
+    with tables.opened(path) as file:
+        authors = _authors(file, _AUTHORS)
+        if authors.keys().isdisjoint(manuscript["id"] for manuscript in manuscripts):
+            raise InvalidError("It names none of the manuscripts' ids.")
+    _with_authors(manuscripts, authors)
+
+
+def _of_records(path: Path) -> list[Manuscript]:
+    manuscripts = []
+    for number, record in enumerate(read_records(path), 1):
+        authors = ({field.name: value for field, value in author.ListFields()} for author in record.authors)
+        facts = {"title": record.title, "abstract": record.abstract, "year": record.year or None}
+        manuscripts.append({"id": record.id or str(number), **facts, "authors": list(filter(None, authors))})
+    return manuscripts
+
+
+def _authors(file: IO[bytes], columns: sheets.Columns) -> dict[str, list[Entry]]:
+    found = defaultdict[str, list[Entry]](list)
+    for row in sheets.read(file, columns):
+        found[row.cells["manuscript"]].extend(filter(None, [people.of_cells(row.cells)]))
+    return found
+
+
+def _workbook_authors(file: IO[bytes]) -> dict[str, list[Entry]]:
+    try:
+        return _authors(file, _WORKBOOK_AUTHORS)
+    except InvalidError:  # it has no such sheet
+        return {}
+
+
+def _with_authors(manuscripts: list[Manuscript], authors: dict[str, list[Entry]]) -> list[Manuscript]:
+    """A sheet of authors says more than a list of names, but whoever it leaves out stays."""
+    for manuscript in manuscripts:
+        if fuller := authors.get(manuscript["id"]):
+            names = {author.get("name", "").casefold() for author in fuller}
+            manuscript["authors"] = fuller + [
+                a for a in manuscript["authors"] if a.get("name", "?").casefold() not in names
+            ]
+    return manuscripts
+
+
+def _with_extras(manuscripts: list[Manuscript], rows: list[sheets.Row]) -> Iterator[Manuscript]:
+    def key(title: str) -> str:
+        return re.sub(r"[^a-z0-9]", "", title.lower()) or title
+
+    titled = defaultdict(list)
+    for row in rows:
+        titled[key(row.cells["title"])].append(row)
+    for manuscript in manuscripts:
+        same = titled[key(manuscript["title"])]
+        row = same.pop(0) if same else sheets.Row(0, {})
+        if row.cells.get("deleted", "").lower() in ("yes", "true", "1", "x"):
+            messages.print(f"Manuscript {manuscript['id']} is left out: the sheet marks it as deleted.", style="yellow")
+            continue
+        _add_ids(manuscript["authors"], row.cells.get("author_ids", ""))
+        yield manuscript | {
+            "id": row.cells.get("forum", "").rpartition("id=")[2] or manuscript["id"],
+            "conflicts": people.declared(row.cells.get("conflicts", "")),
+            "fields": [field.strip() for field in re.split(r"[\n;|,]", row.cells.get("fields", "")) if field.strip()],
+            "seats": tables.whole_number(row, "seats"),
+        }
+
+
+def _add_ids(authors: list[Entry], cell: str) -> None:
+    """OpenReview's are profile ids or addresses, in the authors' order."""
+    entries = [people.of_text(text) for text in re.findall(r"[^\s|,;\[\]'\"]+", cell)]
+    if len(entries) == len(authors):
+        authors[:] = [entry | author for entry, author in zip(entries, authors, strict=True)]
+    else:
+        authors.extend(entries)

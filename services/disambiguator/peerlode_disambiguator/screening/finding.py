@@ -1,0 +1,116 @@
+"""Who in the network a sheet's entries are. It never chooses between candidates without a reason."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+import sqlalchemy as sa
+
+from peerlode_core import ids
+from peerlode_core.database import rows_in
+from peerlode_core.errors import PeerlodeError
+from peerlode_core.institutions import Directory, named_in
+from peerlode_core.stubs.disambiguator.v1.screening_pb2 import Entry
+from peerlode_core.stubs.events.v1.profile_pb2 import Profile
+from peerlode_disambiguator import store
+from peerlode_disambiguator import tables as t
+from peerlode_disambiguator.identity.commonness import Commonness
+from peerlode_disambiguator.identity.names import Name, parse
+from peerlode_disambiguator.identity.scorer import Scorer
+from peerlode_disambiguator.screening.namesakes import Namesakes
+from peerlode_disambiguator.screening.posts import Posts, posts_of
+
+UNCOMMON = 8.0  # as `Commonness.surprise` measures: the name's one holder is meant, wherever they have moved since
+
+
+@dataclass
+class Identity:
+    likely: set[int] = field(default_factory=set)
+    possible: set[int] = field(default_factory=set)  # the likely, and namesakes whom nothing rules out
+    is_found: bool = False
+    names: list[Name] = field(default_factory=list)
+    addresses: set[str] = field(default_factory=set)  # e-mail and ORCID
+
+
+def identify(connection: sa.Connection, entries: Sequence[Entry]) -> tuple[list[Identity], dict[int, Profile]]:
+    """Also gives the profiles of everyone who is likely."""
+    held = _holders(connection, entries)
+    profiles = store.profiles(connection, {person for people in held.values() for person in people})
+    found = [_by_address(entry, held, profiles) for entry in entries]
+    names = {name for one in found if not one.likely for name in one.names}
+    spellings = store.names_matching(connection, names)
+    query = sa.select(t.mentions.c.person_id).distinct().where(t.mentions.c.person_id.is_not(None))
+    holders = {row.person_id for row in rows_in(connection, query, t.mentions.c.name_id, spellings)}
+    named = store.profiles(connection, holders | store.renamed_to(connection, spellings))
+    namesakes, posts = Namesakes[int](), posts_of(connection, named)
+    for person, profile in named.items():
+        for name in _names(profile):
+            namesakes.add(name, person)
+    for entry, one in zip(entries, found, strict=True):
+        if not one.likely and one.names:
+            _by_name(one, f"{entry.affiliation}; {entry.email}", namesakes, posts)
+    return found, profiles | named
+
+
+def _holders(connection: sa.Connection, entries: Sequence[Entry]) -> dict[str, set[int]]:
+    """The people who have each id, ORCID and e-mail address."""
+    references = {text for entry in entries for text in (entry.person, entry.id, entry.orcid) if text}
+    held = defaultdict[str, set[int]](set)
+    for reference in references:
+        with suppress(PeerlodeError):
+            held[reference].add(store.find_person(connection, reference))
+    query = sa.select(t.mentions.c.email, t.mentions.c.person_id).where(t.mentions.c.person_id.is_not(None))
+    for email, person in rows_in(connection, query, t.mentions.c.email, (e.email.lower() for e in entries if e.email)):
+        held[email].add(person)
+    return held
+
+
+def _by_address(entry: Entry, held: dict[str, set[int]], profiles: dict[int, Profile]) -> Identity:
+    name = parse(entry.name)
+    addresses = set(filter(None, (entry.email.lower(), ids.orcid(entry.orcid or entry.person or entry.id))))
+
+    def agreeing(people: Collection[int]) -> set[int]:
+        """A sheet's row number may be a stranger's source id, and a paper may give one address for all its authors."""
+        if not name or entry.name == entry.id:
+            return set(people)
+        theirs = Namesakes[int]()
+        for person in people:
+            for known in _names(profiles[person]):
+                theirs.add(known, person)
+        return theirs.find(name)[1]
+
+    people = held[entry.person] or held[entry.orcid] or agreeing(held[entry.id]) or agreeing(held[entry.email.lower()])
+    names = [known for person in people for known in _names(profiles[person])]
+    return Identity(people, people, len(people) == 1, [name, *names] if name else names, addresses)
+
+
+def _by_name(one: Identity, place: str, namesakes: Namesakes[int], posts: dict[int, Posts]) -> None:
+    name = one.names[0]
+    exact, one.possible = namesakes.find(name)
+    staff = Directory[int]()
+    for person in one.possible if named_in(place) else ():
+        for post in posts.get(person, ()):
+            staff.add(post, person)
+    there = staff.find(place)
+    elsewhere = {p for p in one.possible - there if named_in(place) and any(map(named_in, posts.get(p, ())))}
+    one.likely = (exact & there) or (there if not exact - elsewhere else set()) or exact or one.possible
+    if one.likely <= there:
+        one.possible = one.possible - elsewhere
+    is_uncommon = _commonness().surprise(name.first, name.last) >= UNCOMMON
+    is_moved = bool(one.likely & elsewhere)
+    is_convincing = one.likely <= there or (is_uncommon or not is_moved if exact else is_uncommon and not is_moved)
+    one.is_found = len(one.likely) == 1 and is_convincing
+
+
+def _names(profile: Any) -> list[Name]:
+    """John Smith, once printed "J. Smith", is not Jane. A hidden name is not among them."""
+    shown = [store.parsed(printed) for printed in (profile.name, *profile.other_names)]
+    return [name for name in shown if len(name.first) > 1] or shown
+
+
+@cache
+def _commonness() -> Commonness:
+    return Scorer.load().commonness

@@ -1,0 +1,45 @@
+"""An idle server embeds the network's abstracts, so that the first call need not. Nothing ever waits for this."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from peerlode_core.database import Database
+from peerlode_core.settings import Settings
+from peerlode_core.storage import counter, set_counter
+from peerlode_core.worker import Worker
+from peerlode_search import encoder, store
+
+QUIET_SECONDS = 60  # longer than a one-off command lingers
+_TOP = 1 << 62
+
+
+class Filler:
+    def __init__(self, settings: Settings, folder: Path, database: Database, is_busy: Callable[[], bool]) -> None:
+        self._database, self._is_busy, self._is_wanted = database, is_busy, settings.encoder != encoder.NONE
+        self._counter = f"abstracts by {settings.encoder}"  # the last network change whose papers are all embedded
+        self.worker = Worker(
+            folder / "filler-lease", "peerlode_search.reviewing.library:Library", settings, database, 1
+        )
+        self._position, self._below, self._quiet_since = -1, _TOP, time.monotonic()
+
+    def is_pending(self) -> bool:
+        if not self._is_wanted:
+            return False
+        with self._database.read() as connection:
+            indexed, modelled, filled = (
+                counter(connection, name) for name in (store.INDEXED, store.MODEL_POSITION, self._counter)
+            )
+        if indexed != self._position or modelled < indexed or self._is_busy():
+            self._below = self._below if indexed == self._position else _TOP
+            self._position, self._quiet_since = indexed, time.monotonic()
+        return filled != indexed and time.monotonic() - self._quiet_since > QUIET_SECONDS
+
+    def step(self) -> None:
+        self._below = self.worker.call("fill", self._below)
+        if not self._below:
+            with self._database.write() as connection:
+                set_counter(connection, self._counter, self._position)
+
+    def rest(self) -> None:
+        self.worker.rest()
