@@ -19,8 +19,8 @@ from scipy.sparse import csr_array
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
+from peerlode_core import contact
 from peerlode_core.arrays import Array
-from peerlode_disambiguator import contact
 from peerlode_disambiguator.identity import clues, overlap
 from peerlode_disambiguator.identity.commonness import Commonness
 from peerlode_disambiguator.identity.groups import NAME_FEATURES, Groups
@@ -80,7 +80,7 @@ def labelled_set(papers: list[dict], labels: list[dict], weight: float, commonne
     mentions, places, frequencies, all_codes = [], {}, clues.Frequencies(), []
     for number, fields in enumerate(papers):
         team = [
-            (position, name, *contact.separate(author.get("affiliation", "")))
+            (position, name, *_place_and_email(author.get("affiliation", "")))
             for position, author in enumerate(fields["authors"])
             if (name := parse(author["name"]))
         ]
@@ -98,6 +98,11 @@ def labelled_set(papers: list[dict], labels: list[dict], weight: float, commonne
     for _ in range(2):
         wanted |= {other for name in wanted for other in kin.get(name, ())}
     return LabelledSet([mention for mention in mentions if mention.name in wanted], frequencies, people, places, weight)
+
+
+def _place_and_email(affiliation: str) -> tuple[str, str]:
+    place, addresses = contact.separate(affiliation)
+    return place, addresses[0] if len(addresses) == 1 else ""
 
 
 def load(data: Path) -> tuple[Commonness, dict[str, LabelledSet]]:

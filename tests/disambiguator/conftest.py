@@ -7,15 +7,19 @@ import sqlalchemy as sa
 from peerlode_core import events, ids
 from peerlode_core.database import Database
 from peerlode_core.settings import Settings
-from peerlode_core.stubs.common.v1.common_pb2 import Page
+from peerlode_core.storage import service_metadata
+from peerlode_core.stubs.common.v1.common_pb2 import Page, Record
 from peerlode_core.stubs.disambiguator.v1 import network_pb2
 from peerlode_core.stubs.disambiguator.v1.corrections_pb2 import CorrectRequest
-from peerlode_core.stubs.events.v1.internal_pb2 import ExtractedPaper, PapersExtracted
+from peerlode_core.stubs.events.v1.internal_pb2 import ExtractedPaper, NetworkChanged, PapersExtracted
 from peerlode_disambiguator import tables
 from peerlode_disambiguator.consumer import Consumer
 from peerlode_disambiguator.servicer import Network
-from peerlode_extractor import store as extractor
-from peerlode_extractor.records import to_record
+
+
+def _record(paper):
+    authors = [{"name": author} if isinstance(author, str) else author for author in paper.get("authors", ())]
+    return Record(**paper | {"authors": authors})
 
 
 class Disambiguator:
@@ -23,20 +27,27 @@ class Disambiguator:
 
     def __init__(self, folder, **settings):
         self.inbox, self.database = Database.at(folder / "in.sqlite"), Database.at(folder / "network.sqlite")
-        self.inbox.migrate(extractor.MIGRATIONS)
-        self.database.migrate(tables.MIGRATIONS)
+        for database, metadata in (self.inbox, service_metadata()), (self.database, tables.metadata):
+            metadata.create_all(database.engine)
         log = events.OutboxLog(self.inbox, PapersExtracted)
         self.writer = Consumer(Settings(**settings), self.database, log)
         self.reader = Network(Settings(), folder, self.database, log)
         self._imports, self._cursor = itertools.count(1), ""
 
-    def add(self, *papers, source="native"):
-        found = [ExtractedPaper(source=source, key=paper["id"], record=to_record(paper, print)) for paper in papers]
-        event = PapersExtracted(import_id=ids.IMPORT.format(next(self._imports)), papers=found, last=True, drained=True)
+    def add(self, *papers, source="native", local=False, people=()):
+        """Returns the import's id. With `local`, ids count only inside the import, as BibTeX keys do."""
+        found = [
+            ExtractedPaper(source=source, key=f"\t{p['id']} {p['title']}" if local else p["id"], record=_record(p))
+            for p in papers
+        ]
+        job = ids.IMPORT.format(next(self._imports))
         with self.inbox.write() as connection:
-            events.publish(connection, event)
+            events.publish(
+                connection, PapersExtracted(import_id=job, papers=found, people=people, last=True, drained=True)
+            )
         while self.reader.background.backlog("").pending:
             self.writer.step()
+        return job
 
     def correct(self, kind, person, **details):
         return ids.CORRECTION.format(self.writer.correct(CorrectRequest(kind=kind, person=person, **details))[0])
@@ -59,6 +70,24 @@ class Disambiguator:
 
     def person(self, reference):
         return self.reader.GetPerson(network_pb2.GetPersonRequest(person=reference), None)
+
+    def paper(self, reference):
+        return self.reader.GetPaper(network_pb2.GetPaperRequest(paper=reference), None).paper
+
+    def papers(self):
+        return list(self.reader.ListPapers(network_pb2.ListPapersRequest(page=Page(limit=1000)), None).items)
+
+    def replica(self):
+        """The papers as another service has them, from the events alone."""
+        changes = events.OutboxLog(self.database, NetworkChanged).after(0, 1000)
+        latest = {ids.PAPER.format(paper.id): paper for _, event in changes for paper in event.papers}
+        return {key: paper for key, paper in latest.items() if not paper.removed}
+
+    def stored(self):
+        """Every value in the database, as bytes."""
+        with self.database.read() as connection:
+            rows = [row for table in tables.metadata.sorted_tables for row in connection.execute(table.select())]
+        return b"\n".join(value if isinstance(value, bytes) else str(value).encode() for row in rows for value in row)
 
     def news(self):
         """The profile events since the last call."""

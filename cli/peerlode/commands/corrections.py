@@ -8,6 +8,7 @@ from peerlode import output
 from peerlode.commands.network import Paper, Person
 from peerlode.output import Format, FormatOption, LimitOption, messages
 from peerlode.session import connect, segment
+from peerlode_core import ids
 
 app = typer.Typer()
 PANEL = "Corrections"
@@ -73,12 +74,27 @@ def erase(
 
 
 @app.command(rich_help_panel=PANEL)
-def undo(context: typer.Context, correction: str, form: FormatOption = Format.TABLE) -> None:
-    """Undo a correction."""
+def undo(
+    context: typer.Context,
+    what: Annotated[str, typer.Argument(metavar="ID", help="Of a correction, an import or a harvest.")],
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Undo a correction, an import or a harvest."""
+    jobs = "imports" if ids.IMPORT.parse(what) else "harvests" if ids.HARVEST.parse(what) else None
     with connect(context, writes=True) as api:
-        result = api.post(f"/v1/corrections/{segment(correction)}/undo")
-    messages.print(f"Undid {result['correction']['id']}.")
-    _show_people(form, result)
+        result = api.post(f"/v1/{jobs or 'corrections'}/{segment(what)}/undo")
+        if jobs:
+            api.catch_up()
+    if not jobs:
+        messages.print(f"Undid {result['correction']['id']}.")
+        _show_people(form, result)
+    elif form is Format.TABLE:
+        messages.print(
+            f"Undid {what}: {result['removed']:,} records removed, {result['restored']:,} back at an earlier version, "
+            f"{result['kept']:,} kept because other imports have them."
+        )
+    else:
+        output.show(form, result, list(result), [list(result.values())])
 
 
 @app.command(rich_help_panel=PANEL)

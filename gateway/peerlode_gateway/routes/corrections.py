@@ -82,6 +82,14 @@ class Corrected(People):
     correction: Correction
 
 
+class UndoneImport(Shape):
+    """Counts of the import's records."""
+
+    removed: int = Field(description="No other import had them.")
+    restored: int = Field(description="Back at an earlier version.")
+    kept: int = Field(description="Another import has them as they are.")
+
+
 class Doubt(Shape):
     kind: Literal["maybe_same", "maybe_two"]
     probability: float
@@ -123,6 +131,12 @@ def list_corrections(services: Services, page: Paging) -> Page[Correction]:
 @router.post("/corrections/{correction}/undo")
 def undo(services: Services, correction: str) -> Corrected:
     return Corrected.model_validate(services.corrections.Undo(pb.UndoRequest(id=correction), WRITER_SECONDS))
+
+
+@router.post("/imports/{job}/undo")
+def undo_import(services: Services, job: str) -> UndoneImport:
+    """The import is running again until searches reflect its undoing."""
+    return UndoneImport.model_validate(services.corrections.UndoImport(pb.UndoImportRequest(id=job), WRITER_SECONDS))
 
 
 @router.get("/doubts")

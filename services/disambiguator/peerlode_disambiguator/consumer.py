@@ -1,15 +1,18 @@
 """The network's one writer: it takes in extracted papers and carries out corrections, a transaction for each."""
 
+from collections import Counter
+from itertools import groupby
+
 import sqlalchemy as sa
 
 from peerlode_core import events, ids
 from peerlode_core.database import Database, replace_all
-from peerlode_core.errors import InvalidError, NotFoundError
+from peerlode_core.errors import ConflictError, InvalidError, NotFoundError
 from peerlode_core.settings import Settings
 from peerlode_core.storage import counter, set_counter
 from peerlode_core.stubs.disambiguator.v1.corrections_pb2 import CorrectRequest
 from peerlode_core.stubs.events.v1.internal_pb2 import PapersExtracted
-from peerlode_disambiguator import corrections, erasing, ingest, publishing, resolver, store
+from peerlode_disambiguator import backlog, corrections, erasing, ingest, listings, publishing, resolver, store
 from peerlode_disambiguator import tables as t
 from peerlode_disambiguator.backlog import CONSUMED, DUE, PROGRESS, UNRESOLVED
 from peerlode_disambiguator.identity.feedback import Kind
@@ -29,7 +32,8 @@ class Consumer:
             position, unresolved = counter(connection, CONSUMED), counter(connection, UNRESOLVED)
         if unresolved < MOST_UNRESOLVED and (batch := self._extracted.after(position, EVENTS_A_STEP)):
             with self._database.write() as connection:
-                unresolved += sum(self._ingest(connection, event) for _, event in batch)
+                for _, run in groupby((event for _, event in batch), lambda event: event.import_id):
+                    unresolved += self._ingest(connection, list(run))
                 set_counter(connection, CONSUMED, batch[-1][0])
                 set_counter(connection, UNRESOLVED, unresolved)
                 set_counter(connection, DUE, int(batch[-1][1].drained or unresolved >= MOST_UNRESOLVED))
@@ -81,16 +85,37 @@ class Consumer:
             connection.execute(sa.delete(t.name_methods).where(t.name_methods.c.key == name.key))
             if method == "hmrf":
                 connection.execute(sa.insert(t.name_methods).values(key=name.key, k=k or None))
-            ingest.mark_stale(connection, t.stale_names, same)
+            backlog.mark_stale(connection, t.stale_names, same)
             return self._carry_out(connection, corrections.Recorded(0, mentions, {}))[1]
 
-    def _ingest(self, connection: sa.Connection, event: PapersExtracted) -> int:
-        job = ids.IMPORT.parse(event.import_id) or 0
-        counts = ingest.ingest(connection, job, event.papers, self._scorer.commonness)
+    def undo_import(self, reference: str) -> Counter[str]:
+        job = ids.IMPORT.parse(reference) or 0
+        that = t.imports.c.id == job
+        with self._database.write() as connection:
+            row = connection.execute(sa.select(t.imports).where(that)).first()
+            if not row:
+                raise NotFoundError(f"The network has nothing of an import {reference!r}.")
+            if row.undone or not row.complete:
+                state = "undone already" if row.undone else "still being read. Cancel it, or wait for its end"
+                raise ConflictError(f"{reference} is {state}.")
+            counts = ingest.withdraw(connection, job, self._scorer.commonness)
+            listings.withdraw(connection, job)
+            connection.execute(sa.update(t.imports).where(that).values(undone=True, network_position=None))
+            for name in UNRESOLVED, DUE:
+                set_counter(connection, name, counter(connection, name) + 1)
+        self._resolve()
+        self._database.forget_deleted()
+        return counts
+
+    def _ingest(self, connection: sa.Connection, run: list[PapersExtracted]) -> int:
+        """The events are of one import. Returns how much there is to resolve."""
+        job, papers = ids.IMPORT.parse(run[0].import_id) or 0, [paper for event in run for paper in event.papers]
+        counts = ingest.ingest(connection, job, papers, self._scorer.commonness)
+        listings.ingest(connection, job, [person for event in run for person in event.people])
         before = connection.execute(sa.select(t.imports).where(t.imports.c.id == job)).first()
         totals = {name: count + (getattr(before, name) if before else 0) for name, count in counts.items()}
-        replace_all(connection, t.imports, [{"id": job, "complete": event.last, **totals}])
-        return counts["added"] + counts["updated"]
+        replace_all(connection, t.imports, [{"id": job, "complete": run[-1].last, **totals}])
+        return counts["added"] + counts["updated"] or int(backlog.is_stale(connection))
 
     def _resolve_first(self) -> None:
         """A correction speaks of people, so every stored mention must have one."""

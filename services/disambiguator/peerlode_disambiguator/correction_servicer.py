@@ -25,6 +25,9 @@ class Corrections(CorrectionServiceServicer):
         correction, people = self._writer.call("undo", request.id)
         return pb.UndoResponse(correction=self._correction(correction), people=self._profiles(people))
 
+    def UndoImport(self, request: pb.UndoImportRequest, _: ServicerContext) -> pb.UndoImportResponse:
+        return pb.UndoImportResponse(**self._writer.call("undo_import", request.id))
+
     def ResolveName(self, request: pb.ResolveNameRequest, _: ServicerContext) -> pb.ResolveNameResponse:
         people = self._writer.call("choose_method", request.name, request.method, request.k)
         return pb.ResolveNameResponse(people=self._profiles(people))

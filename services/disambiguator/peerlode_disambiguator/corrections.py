@@ -11,13 +11,11 @@ from peerlode_core.errors import ConflictError, InvalidError, NotFoundError
 from peerlode_core.jobs import now
 from peerlode_core.storage import take_numbers
 from peerlode_core.stubs.disambiguator.v1.corrections_pb2 import CorrectRequest
-from peerlode_disambiguator import ingest, scope, store
+from peerlode_disambiguator import backlog, scope, spellings, store
 from peerlode_disambiguator import tables as t
 from peerlode_disambiguator.identity import feedback, matching
 from peerlode_disambiguator.identity.feedback import Feedback, Kind
-from peerlode_disambiguator.identity.names import parse
-
-LONGEST_NAME = 300
+from peerlode_disambiguator.identity.names import LONGEST_NAME, parse
 
 
 class Recorded(NamedTuple):
@@ -65,7 +63,7 @@ def undo(connection: sa.Connection, reference: str) -> Recorded:
         if row.other_id in living and living[row.other_id] in (row.other_id, living.get(row.person_id)):
             wishes = dict.fromkeys(moved, row.other_id)
     owners = (found.person_id for found in rows_in(connection, sa.select(t.mentions), t.mentions.c.id, moved | stayed))
-    ingest.mark_stale(connection, t.stale_persons, {*living.values(), *filter(None, owners)})
+    backlog.mark_stale(connection, t.stale_persons, {*living.values(), *filter(None, owners)})
     return Recorded(row.id, moved | stayed, wishes)
 
 
@@ -131,7 +129,7 @@ def _rename(connection: sa.Connection, person: int, own: list[Any], name: str, h
         raise InvalidError(f"The new name must be a name, of at most {LONGEST_NAME} characters.")
     profile = store.profiles(connection, [person])[person]
     hidden = [former for former in (profile.name, *profile.other_names) if former != name] if hide else []
-    name_id = ingest.store_names(connection, [name])[name]
+    name_id = spellings.store(connection, [name])[name]
     return Recorded(
         _store(connection, Kind.RENAME, person, [], own, name_id=name_id, hidden_names=hidden), _ids(own), {}
     )
@@ -151,18 +149,19 @@ def _store(
         name = ids.CORRECTION.format(clash.id)
         raise ConflictError(f"That contradicts correction {name} ({clash.kind}). Undo {name} first.")
     number = log(connection, kind, person, **details)
-    kept_ids = {value for row in left_behind for value in (row.source_id, row.orcid) if value}
+    keys = store.source_ids(connection, [*moved, *left_behind])
+    kept_ids = {value for row in left_behind for value in (*keys.get(row.id, ()), row.orcid) if value}
     sides = [
         {
             "mention_id": row.id,
             "moved": is_moved,
-            "overrules_ids": is_moved and bool(kept_ids & {row.source_id, row.orcid}),
+            "overrules_ids": is_moved and not kept_ids.isdisjoint((*keys.get(row.id, ()), row.orcid)),
         }
         for rows, is_moved in ((moved, True), (stayed, False))
         for row in rows
     ]
     insert_all(connection, t.corrected_mentions, ({"correction_id": number, **side} for side in sides))
-    ingest.mark_stale(connection, t.stale_persons, (row.person_id for row in (*moved, *stayed)))
+    backlog.mark_stale(connection, t.stale_persons, (row.person_id for row in (*moved, *stayed)))
     return number
 
 

@@ -9,10 +9,13 @@ from peerlode_core.stubs.common.v1.common_pb2 import PersonSummary, SourceId
 from peerlode_core.stubs.events.v1.profile_pb2 import Profile
 from peerlode_disambiguator.identity import matching
 from peerlode_disambiguator.identity.names import in_reading_order
+from peerlode_disambiguator.scope import Identifiers
 from peerlode_disambiguator.store import parsed
 
 
-def build(person: int, mentions: Sequence[Any], years: Mapping[int, int], renames: Sequence[Any]) -> Profile:
+def build(
+    person: int, mentions: Sequence[Any], known: Identifiers, years: Mapping[int, int], renames: Sequence[Any]
+) -> Profile:
     """`mentions` are rows of `store.MENTIONS`, and `renames` the person's, oldest first."""
     uses = Counter(in_reading_order(mention.printed) for mention in mentions)
     names = sorted(
@@ -21,9 +24,10 @@ def build(person: int, mentions: Sequence[Any], years: Mapping[int, int], rename
     if renames:
         names = list(dict.fromkeys([rename.printed for rename in reversed(renames)] + names))
         names[1:] = [name for name in names[1:] if not is_hidden(name, renames)]
-    vouched = [mention for mention in mentions if not mention.overruled]
-    orcids = Counter(mention.orcid for mention in vouched if mention.orcid)
-    source_ids = dict.fromkeys((mention.source, mention.source_id) for mention in vouched if mention.source_id)
+    orcids = Counter(known.orcids[mention.id] for mention in mentions if mention.id in known.orcids)
+    source_ids = dict.fromkeys(key for mention in mentions for key in known.source_ids.get(mention.id, ()))
+    listed = [known.listed[key] for key in source_ids if key in known.listed]
+    homepages = () if any(rename.hidden_names for rename in renames) else (u for p in listed for u in p.homepages)
     placed = [(years[mention.paper_id], mention.id, mention.affiliation) for mention in mentions if mention.affiliation]
     return Profile(
         id=ids.PERSON.format(person),
@@ -31,8 +35,9 @@ def build(person: int, mentions: Sequence[Any], years: Mapping[int, int], rename
         other_names=sorted(names[1:]),
         orcid=orcids.most_common(1)[0][0] if orcids else "",
         source_ids=[SourceId(source=source, value=value) for source, value in source_ids],
-        affiliation=max(placed)[2] if placed else "",
+        affiliation=max(placed)[2] if placed else next((p.affiliation for p in listed if p.affiliation), ""),
         paper_ids=map(ids.PAPER.format, sorted(mention.paper_id for mention in mentions)),
+        homepages=dict.fromkeys(homepages),  # an address often spells the name that is hidden
     )
 
 

@@ -13,10 +13,10 @@ from peerlode_core.jobs import now
 from peerlode_core.storage import take_numbers
 from peerlode_core.stubs.events.v1.internal_pb2 import NetworkChanged, NetworkPaper
 from peerlode_core.stubs.events.v1.profile_pb2 import Profile, ProfileChanged
+from peerlode_disambiguator import directory, store
 from peerlode_disambiguator import tables as t
 from peerlode_disambiguator.identity.continuity import Succession
 from peerlode_disambiguator.profiles import changed_fields
-from peerlode_disambiguator.store import parsed
 
 HISTORY = timedelta(days=30)  # after which only a person's latest event is kept
 
@@ -42,6 +42,8 @@ def publish_people(connection: sa.Connection, profiles: Mapping[int, Profile | N
             event.change = "removed"
         changes[person] = event
     _expire(connection, changes.keys() & stored.keys())
+    removed = [person for person, event in changes.items() if event.change == "removed"]
+    delete_in(connection, t.profile_events.c.person_id, removed)  # there is nobody left to erase them by
     record(connection, changes)
 
 
@@ -62,6 +64,8 @@ def record(connection: sa.Connection, changes: Mapping[int, ProfileChanged]) -> 
             }
         )
         feed.append({"id": position, "person_id": person, "time": event.time, "payload": event.SerializeToString()})
+    living = {person: event.profile for person, event in changes.items() if event.HasField("profile")}
+    directory.update(connection, store.profiles(connection, changes), living)
     replace_all(connection, t.persons, people)
     insert_all(connection, t.profile_events, feed)
 
@@ -93,13 +97,17 @@ def _network_papers(connection: sa.Connection, papers: Iterable[int]) -> Iterato
     """Organisations are left out of the authors: nobody could ask one to review."""
     authors = sa.select(t.mentions.c.paper_id, t.mentions.c.person_id, t.names.c.printed)
     authors = authors.join(t.names, t.names.c.id == t.mentions.c.name_id).where(t.mentions.c.person_id.is_not(None))
-    facts = sa.select(t.papers.c.id, t.papers.c.title, t.papers.c.abstract, t.papers.c.year, t.papers.c.venue_id)
+    facts = sa.select(t.papers.c.id, t.papers.c.title, t.papers.c.abstract, t.papers.c.year, t.venues.c.main_id)
+    facts = facts.outerjoin(t.venues, t.venues.c.id == t.papers.c.venue_id)
     for batch in batches(sorted(papers), 5_000):
         teams = defaultdict(list)
         for paper, person, printed in rows_in(
             connection, authors.order_by(t.mentions.c.position), t.mentions.c.paper_id, batch
         ):
-            if not parsed(printed).is_organisation:
+            if not store.parsed(printed).is_organisation:
                 teams[paper].append(person)
-        for paper, title, abstract, year, venue in rows_in(connection, facts, t.papers.c.id, batch):
-            yield NetworkPaper(id=paper, title=title, abstract=abstract, year=year, venue=venue, authors=teams[paper])
+        found, cited = list(rows_in(connection, facts, t.papers.c.id, batch)), store.references(connection, batch)
+        for paper, title, abstract, year, venue in found:
+            fields = {"title": title, "abstract": abstract, "year": year, "venue": venue}
+            yield NetworkPaper(id=paper, **fields, authors=teams[paper], references=cited.get(paper))
+        yield from (NetworkPaper(id=paper, removed=True) for paper in sorted(set(batch) - {row.id for row in found}))

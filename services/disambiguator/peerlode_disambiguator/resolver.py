@@ -7,13 +7,14 @@ from functools import cache
 from itertools import count
 from typing import Any
 
+import numpy as np
 import sqlalchemy as sa
 
 from peerlode_core.arrays import Array
 from peerlode_core.database import delete_in, insert_all, rows_in, update_all
 from peerlode_core.storage import counter, set_counter
 from peerlode_core.stubs.events.v1.profile_pb2 import Profile
-from peerlode_disambiguator import ingest, profiles, publishing, scope, store
+from peerlode_disambiguator import deriving, profiles, publishing, scope, store, venues
 from peerlode_disambiguator import tables as t
 from peerlode_disambiguator.identity import hmrf, relations
 from peerlode_disambiguator.identity.agglomeration import Doubt
@@ -22,20 +23,28 @@ from peerlode_disambiguator.identity.groups import Groups
 from peerlode_disambiguator.identity.mentions import Mention
 from peerlode_disambiguator.identity.resolution import Labeller, Method, Resolution, resolve
 from peerlode_disambiguator.identity.scorer import Scorer
+from peerlode_disambiguator.linkage.sources import ALGORITHMIC_AUTHOR_IDS
 
 MOST_FOR_HMRF = 2000  # mentions of one name; the field is quadratic in them
+OTHER_ID = 3.0  # log-odds against joining people whom an algorithm gave two ids; such sources often split a person
 
 
 def examine(
     connection: sa.Connection, scorer: Scorer, always_hmrf: bool, report: Callable[[float], None] = lambda _: None
 ) -> tuple[scope.Scope, Resolution]:
     """Only reads."""
+    concerned = scope.load(connection)
+    held = concerned.identifiers.source_ids.items()
+    holders = [[n for n, keys in held for own, _ in keys if own == source] for source in ALGORITHMIC_AUTHOR_IDS]
 
     def judge(groups: Groups, small: Array, large: Array) -> Array:
-        return scorer.log_odds(groups.features(small, large))
+        differ = np.zeros(len(small), bool)
+        for mentions in filter(None, holders):  # groups with the same id are one already
+            has_id = np.bincount(groups.group_of, np.isin(groups.mention_ids, mentions)) > 0
+            differ |= has_id[small] & has_id[large]
+        return scorer.log_odds(groups.features(small, large)) - OTHER_ID * differ
 
-    concerned = scope.load(connection)
-    method = Method(ingest.frequencies(connection), scorer.commonness, judge, _hmrf(connection, always_hmrf))
+    method = Method(deriving.frequencies(connection), scorer.commonness, judge, _hmrf(connection, always_hmrf))
     return concerned, resolve(concerned.mentions, concerned.rules, method, report)
 
 
@@ -45,11 +54,13 @@ def commit(
     before, new_ids = concerned.owners, count(counter(connection, "persons") + 1)
     succession = carry_ids(found.people, before, wishes, new_ids)
     set_counter(connection, "persons", next(new_ids) - 1)
+    succession.merged_into |= _absorbed(connection, concerned.people - set(before.values()), succession.owners)
 
     moved = {mention: person for mention, person in sorted(succession.owners.items()) if before.get(mention) != person}
     update_all(connection, t.mentions, ({"target": mention, "person_id": person} for mention, person in moved.items()))
-    publishing.publish_people(connection, _profiles(connection, concerned, succession), succession)
+    publishing.publish_people(connection, _profiles(concerned, succession), succession)
     stale = set(connection.scalars(sa.select(t.stale_papers.c.id)))
+    stale |= venues.unify(connection) if stale else set()
     publishing.publish_papers(connection, stale | {concerned.rows[mention].paper_id for mention in moved})
     _store_doubts(connection, found.doubts, concerned.people, succession.owners)
     for table in t.stale_names, t.stale_papers, t.stale_persons:
@@ -57,16 +68,26 @@ def commit(
     return succession
 
 
-def _profiles(connection: sa.Connection, concerned: scope.Scope, succession: Succession) -> dict[int, Profile | None]:
-    mentions, renames = defaultdict(list), defaultdict(list)
+def _absorbed(connection: sa.Connection, emptied: set[int], owners: dict[int, int]) -> dict[int, int]:
+    """Someone whose only papers turned out to be other papers is those papers' author."""
+    query = sa.select(t.mentions.c.former_person_id, t.mentions.c.same_as)
+    twins = rows_in(connection, query, t.mentions.c.former_person_id, emptied)
+    return {person: owners[lead] for person, lead in twins if lead in owners}
+
+
+def _profiles(concerned: scope.Scope, succession: Succession) -> dict[int, Profile | None]:
+    mentions, renames = defaultdict(list), defaultdict[int, list[Any]](list)
     for number, row in concerned.rows.items():
         mentions[succession.owners[number]].append(row)
-    living = store.survivors(connection, (rename.person_id for rename in concerned.renames))
-    for rename in concerned.renames:
-        person = rename.person_id if rename.person_id in mentions else living[rename.person_id]
-        renames[succession.merged_into.get(person, person)].append(rename)
+    for person, own in concerned.renames.items():
+        for rename in own:
+            heir = rename.person_id if rename.person_id in mentions else succession.merged_into.get(person, person)
+            renames[heir] = sorted([*renames[heir], rename], key=lambda rename: rename.id)
     years = {mention.paper.id: mention.paper.year for mention in concerned.mentions}
-    built = {person: profiles.build(person, rows, years, renames.get(person, ())) for person, rows in mentions.items()}
+    built = {
+        person: profiles.build(person, rows, concerned.identifiers, years, renames.get(person, ()))
+        for person, rows in mentions.items()
+    }
     return dict.fromkeys(concerned.people) | built
 
 

@@ -9,20 +9,31 @@ import numpy as np
 import sqlalchemy as sa
 
 from peerlode_core.database import rows_in
-from peerlode_disambiguator import store
+from peerlode_core.stubs.events.v1.internal_pb2 import ExtractedPerson
+from peerlode_disambiguator import listings, store
 from peerlode_disambiguator import tables as t
 from peerlode_disambiguator.identity import feedback
 from peerlode_disambiguator.identity.feedback import Feedback, Kind
 from peerlode_disambiguator.identity.mentions import Mention, Paper, Rule
-from peerlode_disambiguator.identity.names import Name
+from peerlode_disambiguator.linkage.sources import ALGORITHMIC_AUTHOR_IDS, SourceKey
+
+
+@dataclass
+class Identifiers:
+    """Of the mentions whose ids no correction has overruled."""
+
+    source_ids: dict[int, list[SourceKey]]
+    orcids: dict[int, str]
+    listed: dict[SourceKey, ExtractedPerson]
 
 
 @dataclass
 class Scope:
     rows: dict[int, Any]  # rows of `store.MENTIONS`: every mention of every person concerned
     mentions: list[Mention]
+    identifiers: Identifiers
     rules: list[Rule]
-    renames: list[Any]  # oldest first
+    renames: dict[int, list[Any]]  # each person's, oldest first
     people: set[int]
 
     @property
@@ -38,19 +49,19 @@ def load(connection: sa.Connection) -> Scope:
         row.name_id
         for row in rows_in(connection, sa.select(t.mentions.c.name_id), t.mentions.c.person_id, stale_people)
     }
-    names = {store.parsed(row.printed) for row in rows_in(connection, sa.select(t.names), t.names.c.id, touched)}
-    touched |= store.names_matching(connection, names, touched).keys()
+    printed = [row.printed for row in rows_in(connection, sa.select(t.names), t.names.c.id, touched)]
+    if connection.scalar(sa.select(t.names.c.id).offset(len(printed)).limit(1)):  # a first import touches them all
+        touched |= store.names_matching(connection, set(map(store.parsed, printed)), touched).keys()
     rows = _by(connection, t.mentions.c.name_id, touched)
     free = set(rows)
 
     # Whoever shares an id or a correction with these mentions is concerned too, whatever their name.
     people = stale_people | store.renamed_to(connection, touched)
-    for column in t.mentions.c.orcid, t.mentions.c.source_id:
-        query, values = (
-            sa.select(t.mentions.c.person_id).distinct(),
-            filter(None, (row._mapping[column] for row in rows.values())),
-        )
-        people.update(row.person_id for row in rows_in(connection, query, column, values) if row.person_id)
+    known = _identifiers(connection, rows)
+    aliases = {value for person in known.listed.values() for value in person.ids}
+    aliases.update(value for keys in known.source_ids.values() for _, value in keys)
+    for column, values in (t.mentions.c.orcid, known.orcids.values()), (t.mentions.c.source_id, aliases):
+        people.update(row.person_id for row in rows_in(connection, store.HOLDERS.distinct(), column, values))
     history = history_of(connection, rows)
     tied = {m for given in history if given.kind not in feedback.PARTING for m in given.moved | given.stayed} - free
     fresh = rows | _by(connection, t.mentions.c.id, tied)
@@ -58,14 +69,15 @@ def load(connection: sa.Connection) -> Scope:
     rows = dict(sorted((_by(connection, t.mentions.c.person_id, people) | fresh).items()))
 
     renames = _renames(connection, people)
-    mentions = _mentions(connection, rows, renames)
-    return Scope(rows, mentions, _rules(history_of(connection, rows), rows, free), renames, people)
+    known = known if len(rows) == len(free) else _identifiers(connection, rows)
+    rules = _rules(history_of(connection, rows), rows, known, free)
+    return Scope(rows, _mentions(connection, rows, renames), known, rules, renames, people)
 
 
 def history_of(connection: sa.Connection, mentions: Iterable[int]) -> list[Feedback]:
     """The corrections in force that concern any of the mentions, oldest first."""
     side = t.corrected_mentions
-    if connection.scalar(sa.select(side.c.id).limit(1)) is None:
+    if not store.has_rows(connection, side):
         return []
     concerned = {row[0] for row in rows_in(connection, sa.select(side.c.correction_id), side.c.mention_id, mentions)}
     query = sa.select(side, t.corrections.c.kind).join(t.corrections, t.corrections.c.id == side.c.correction_id)
@@ -80,28 +92,35 @@ def _by(connection: sa.Connection, column: Any, values: Iterable[int]) -> dict[i
     return {row.id: row for row in rows_in(connection, store.MENTIONS, column, values)}
 
 
-def _renames(connection: sa.Connection, people: set[int]) -> list[Any]:
+def _identifiers(connection: sa.Connection, rows: dict[int, Any]) -> Identifiers:
+    vouched = [row for row in rows.values() if not row.overruled]
+    source_ids = store.source_ids(connection, vouched)
+    listed = listings.of(connection, {key for keys in source_ids.values() for key in keys})
+    orcids = {
+        n: listed[key].orcid for n, keys in source_ids.items() for key in keys if key in listed and listed[key].orcid
+    }
+    return Identifiers(source_ids, orcids | {row.id: row.orcid for row in vouched if row.orcid}, listed)
+
+
+def _renames(connection: sa.Connection, people: set[int]) -> dict[int, list[Any]]:
     query = sa.select(t.corrections, t.names.c.printed).join(t.names, t.names.c.id == t.corrections.c.name_id)
     rows = connection.execute(query.where(store.IN_FORCE).order_by(t.corrections.c.id)).all()
-    living = store.survivors(connection, (row.person_id for row in rows))
-    return [row for row in rows if living.get(row.person_id) in people]
+    living, found = store.survivors(connection, (row.person_id for row in rows)), defaultdict(list)
+    for row in rows:
+        if (person := living.get(row.person_id, row.person_id)) in people:
+            found[person].append(row)
+    return found
 
 
-def _mentions(connection: sa.Connection, rows: dict[int, Any], renames: list[Any]) -> list[Mention]:
-    wanted, cites = {row.paper_id for row in rows.values()}, defaultdict(list)
-    for paper, cited in rows_in(connection, store.CITED, t.citations.c.paper_id, wanted):
-        cites[paper].append(cited)
+def _mentions(connection: sa.Connection, rows: dict[int, Any], renames: dict[int, list[Any]]) -> list[Mention]:
+    wanted = {row.paper_id for row in rows.values()}
+    cites = store.references(connection, wanted)
     query = sa.select(t.papers.c.id, t.papers.c.year, t.papers.c.team_size, t.papers.c.clues)
     papers = {
         number: Paper(number, year or 0, size, np.frombuffer(codes, "<u4"), tuple(cites.get(number, ())))
         for number, year, size, codes in rows_in(connection, query, t.papers.c.id, wanted)
     }
-    living, aliases = (
-        store.survivors(connection, (row.person_id for row in renames)),
-        defaultdict[int, tuple[Name, ...]](tuple),
-    )
-    for rename in renames:
-        aliases[living[rename.person_id]] += (store.parsed(rename.printed),)
+    aliases = {person: tuple(store.parsed(rename.printed) for rename in own) for person, own in renames.items()}
     return [
         Mention(
             n,
@@ -115,20 +134,22 @@ def _mentions(connection: sa.Connection, rows: dict[int, Any], renames: list[Any
     ]
 
 
-def _rules(history: list[Feedback], rows: dict[int, Any], free: set[int]) -> list[Rule]:
-    """From the strongest: corrections, each source's ids, ORCIDs, and the people who are not being re-examined."""
+def _rules(history: list[Feedback], rows: dict[int, Any], known: Identifiers, free: set[int]) -> list[Rule]:
+    """From the strongest: corrections, curated ids, ORCIDs, algorithms' ids, and whoever is not being re-examined."""
     sources: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     orcids, settled = defaultdict(list), defaultdict(list)
     for number, row in rows.items():
-        if row.source_id and not row.overruled:
-            sources[row.source][row.source_id].append(number)
-        if row.orcid and not row.overruled:
-            orcids[row.orcid].append(number)
+        for key in known.source_ids.get(number, ()):
+            sources[key[0]][min(known.listed[key].ids) if key in known.listed else key[1]].append(number)
+        if number in known.orcids:
+            orcids[known.orcids[number]].append(number)
         if number not in free:
             settled[row.person_id].append(number)
+    curated, guessed = sorted(sources.keys() - ALGORITHMIC_AUTHOR_IDS), sorted(sources.keys() & ALGORITHMIC_AUTHOR_IDS)
     return [
         feedback.to_rule(history),
-        *(Rule.of_ids(f"source {source}", sources[source].values()) for source in sorted(sources)),
+        *(Rule.of_ids(f"source {source}", sources[source].values()) for source in curated),
         Rule.of_ids("orcid", orcids.values()),
+        *(Rule(list(sources[source].values()), names_must_agree=True) for source in guessed),
         Rule.of_ids("settled", settled.values()),
     ]

@@ -1,6 +1,7 @@
 """The disambiguator's gRPC face for reading the network."""
 
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -12,16 +13,17 @@ from peerlode_core.database import Database
 from peerlode_core.events import EventLog
 from peerlode_core.settings import Settings
 from peerlode_core.storage import counter
-from peerlode_core.stubs.common.v1.common_pb2 import Backlog
+from peerlode_core.stubs.common.v1.common_pb2 import Backlog, Page
 from peerlode_core.stubs.disambiguator.v1 import network_pb2 as pb
 from peerlode_core.stubs.disambiguator.v1.network_pb2_grpc import NetworkServiceServicer
 from peerlode_core.stubs.events.v1.internal_pb2 import PapersExtracted
 from peerlode_core.stubs.events.v1.profile_pb2 import Profile, ProfileChanged
 from peerlode_core.worker import Worker
-from peerlode_disambiguator import backlog, store, views
+from peerlode_disambiguator import backlog, directory, erasures, store, views
 from peerlode_disambiguator import tables as t
 
 _LIVING = t.persons.c.profile.is_not(None)
+_VENUES = sa.select(t.venues.c.id).where(t.venues.c.id == t.venues.c.main_id, t.venues.c.paper_count > 0)
 
 
 class Network(NetworkServiceServicer):
@@ -59,6 +61,19 @@ class Network(NetworkServiceServicer):
             found = views.people(connection, numbers)
         return pb.ListPeopleResponse(items=[found[number] for number in numbers], next_cursor=cursor)
 
+    def CompleteName(self, request: pb.CompleteNameRequest, _: ServicerContext) -> pb.CompleteNameResponse:
+        with self._database.read() as connection:
+            numbers = list(islice(directory.starting_with(connection, request.text), _few(request.limit)))
+            found = views.summaries(connection, people=numbers).people
+        return pb.CompleteNameResponse(people=[found[number] for number in numbers])
+
+    def RecogniseName(self, request: pb.RecogniseNameRequest, _: ServicerContext) -> pb.RecogniseNameResponse:
+        with self._database.read() as connection:
+            numbers = views.bearers(connection, request.text, _few(request.limit))
+            found = views.summaries(connection, people=numbers).people
+        is_full = bool(numbers and store.parsed(request.text).given)
+        return pb.RecogniseNameResponse(people=[found[number] for number in numbers], is_full_name=is_full)
+
     def IdentifyPeople(self, request: pb.IdentifyPeopleRequest, _: ServicerContext) -> pb.IdentifyPeopleResponse:
         with self._database.read() as connection:
             return pb.IdentifyPeopleResponse(numbers=store.find_people(connection, request.people))
@@ -83,34 +98,44 @@ class Network(NetworkServiceServicer):
 
     def ListVenues(self, request: pb.ListVenuesRequest, _: ServicerContext) -> pb.ListVenuesResponse:
         with self._database.read() as connection:
-            rows, cursor = paging.rows_of(connection, sa.select(t.venues.c.id), t.venues.c.id, request.page)
+            rows, cursor = paging.rows_of(connection, _VENUES, t.venues.c.id, request.page)
             found = views.venues(connection, (row.id for row in rows))
         return pb.ListVenuesResponse(items=[found[row.id] for row in rows], next_cursor=cursor)
 
     def Summarize(self, request: pb.SummarizeRequest, _: ServicerContext) -> pb.SummarizeResponse:
         with self._database.read() as connection:
-            return pb.SummarizeResponse(
-                people=views.people(connection, request.people),
-                papers=views.paper_summaries(connection, request.papers),
-                venues=views.venues(connection, request.venues),
-            )
+            return views.summaries(connection, request.people, request.papers, request.venues)
 
     def ExportAuthorships(
         self, request: pb.ExportAuthorshipsRequest, _: ServicerContext
     ) -> Iterator[pb.ExportAuthorshipsResponse]:
-        query = (
-            sa.select(t.records.c.source_id, t.records.c.paper_id, t.mentions.c.position, t.mentions.c.person_id)
-            .join(t.mentions, t.mentions.c.paper_id == t.records.c.paper_id)
-            .where(t.records.c.is_current, t.mentions.c.person_id.is_not(None))
-            .order_by(t.records.c.paper_id, t.mentions.c.position)
+        """A paper appears under each of its records' ids, in that record's order, or else under its own id."""
+        lead, mention = store.LEAD.c, t.mentions.c
+        by_record = (
+            sa.select(t.records.c.source_id, mention.paper_id, mention.place, lead.person_id)
+            .join_from(t.records, t.mentions, mention.record_id == t.records.c.id)
+            .join(store.LEAD, store.ON_LEAD)
+            .where(t.records.c.source_id.is_not(None), lead.person_id.is_not(None))
+            .order_by(t.records.c.id, mention.place)
+        )
+        by_paper = (
+            sa.select(t.papers.c.source_id, mention.paper_id, mention.position, mention.person_id)
+            .join_from(t.papers, t.mentions, mention.paper_id == t.papers.c.id)
+            .where(t.papers.c.source_id.is_(None), mention.person_id.is_not(None))
+            .order_by(t.papers.c.id, mention.position)
         )
         with self._database.read() as connection:
-            for rows in connection.execute(query).partitions(10_000):
-                yield pb.ExportAuthorshipsResponse(
-                    papers=[source_id or ids.PAPER.format(paper) for source_id, paper, _, _ in rows],
-                    positions=[row[2] for row in rows],
-                    people=[ids.PERSON.format(row[3]) for row in rows],
-                )
+            for query in by_record, by_paper:
+                for rows in connection.execute(query).partitions(10_000):
+                    yield pb.ExportAuthorshipsResponse(
+                        papers=[source_id or ids.PAPER.format(paper) for source_id, paper, _, _ in rows],
+                        positions=[row[2] for row in rows],
+                        people=[ids.PERSON.format(row[3]) for row in rows],
+                    )
+
+    def FindErased(self, request: pb.FindErasedRequest, _: ServicerContext) -> pb.FindErasedResponse:
+        with self._database.read() as connection:
+            return pb.FindErasedResponse(erased=erasures.among(connection, request.people))
 
     def ListChanges(self, request: pb.ListChangesRequest, _: ServicerContext) -> pb.ListChangesResponse:
         with self._database.read() as connection:
@@ -121,7 +146,7 @@ class Network(NetworkServiceServicer):
         )
 
     def GetImportOutcome(self, request: pb.GetImportOutcomeRequest, _: ServicerContext) -> pb.GetImportOutcomeResponse:
-        columns = t.imports.c.added, t.imports.c.updated, t.imports.c.unchanged, t.imports.c.network_position
+        columns = t.imports.c["added", "updated", "unchanged", "undone", "network_position"]
         waiting = self._backlog()
         with self._database.read() as connection:
             row = connection.execute(
@@ -133,7 +158,10 @@ class Network(NetworkServiceServicer):
         waiting = self._backlog()
         with self._database.read() as connection:
             people = connection.scalar(sa.select(sa.func.count(t.mentions.c.person_id.distinct())))
-            papers, venues = counter(connection, "papers"), counter(connection, "venues")
+            papers, venues = (
+                connection.scalar(sa.select(sa.func.count()).select_from(rows)) or 0
+                for rows in (t.papers, _VENUES.subquery())
+            )
         return pb.GetStatusResponse(backlog=waiting, papers=papers, people=people or 0, venues=venues)
 
     def _stage(self) -> tuple[str, float] | None:
@@ -143,3 +171,7 @@ class Network(NetworkServiceServicer):
 
     def _backlog(self) -> Backlog:
         return self.background.backlog(*self._stage() or ("storing papers", 0))
+
+
+def _few(limit: int) -> int:
+    return min(paging.limit_of(Page(limit=limit or 10)), 100)

@@ -1,7 +1,8 @@
 """Finds things in the network by whatever users call them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -9,32 +10,75 @@ from peerlode_core import ids
 from peerlode_core.database import rows_in
 from peerlode_core.errors import InvalidError, NotFoundError
 from peerlode_core.stubs.events.v1.profile_pb2 import Profile
-from peerlode_core.text import plain
 from peerlode_disambiguator import tables as t
 from peerlode_disambiguator.identity import matching
-from peerlode_disambiguator.identity.names import Name, parse
+from peerlode_disambiguator.identity.names import Name
+from peerlode_disambiguator.identity.names import parsed as parsed
+from peerlode_disambiguator.linkage import sources, venue_names
 
 IN_FORCE = t.corrections.c.undone_at.is_(None)
-OVERRULED = sa.exists().where(
-    t.corrected_mentions.c.mention_id == t.mentions.c.id,
-    t.corrected_mentions.c.overrules_ids,
-    t.corrections.c.id == t.corrected_mentions.c.correction_id,
-    IN_FORCE,
-)
+
+
+def _overruled(mentions: Any) -> Any:
+    return sa.exists().where(
+        t.corrected_mentions.c.mention_id == mentions.c.id,
+        t.corrected_mentions.c.overrules_ids,
+        t.corrections.c.id == t.corrected_mentions.c.correction_id,
+        IN_FORCE,
+    )
+
+
+OVERRULED = _overruled(t.mentions)
 MENTIONS = (
-    sa.select(t.mentions, t.names.c.printed, OVERRULED.label("overruled"))
+    sa.select(
+        *t.mentions.c["id", "paper_id", "position", "name_id", "person_id"],
+        *t.mentions.c["affiliation", "email", "orcid", "source", "source_id"],
+        t.names.c.printed,
+        OVERRULED.label("overruled"),
+    )
     .join(t.names, t.names.c.id == t.mentions.c.name_id)
     .where(t.mentions.c.position.is_not(None))
 )
-CITED = sa.select(t.citations.c.paper_id, t.records.c.paper_id.label("cited")).join(
-    t.records,
-    sa.and_(t.records.c.key == t.citations.c.key, t.records.c.source == t.citations.c.source, t.records.c.is_current),
+# Joined ON_LEAD, each record's mention has the one that stands for its author in the paper.
+LEAD = t.mentions.alias("lead")
+ON_LEAD = LEAD.c.id == sa.func.coalesce(t.mentions.c.same_as, t.mentions.c.id)
+HOLDERS = (
+    sa.select(LEAD.c.person_id, t.mentions.c.source, t.mentions.c.source_id, t.mentions.c.orcid)
+    .join_from(t.mentions, LEAD, ON_LEAD)
+    .where(LEAD.c.person_id.is_not(None), ~_overruled(LEAD))
+)
+CITED = (
+    sa.select(t.citations.c.paper_id, t.records.c.paper_id.label("cited"))
+    .distinct()
+    .join(t.handles, t.handles.c.handle == t.citations.c.handle)
+    .join(t.records, t.records.c.id == t.handles.c.record_id)
+    .where(t.records.c.paper_id != t.citations.c.paper_id)
 )
 
 
-def parsed(printed: str) -> Name:
-    """A stored name. Only an author with an id is stored under one that names nobody."""
-    return parse(printed) or Name((), "", (plain(printed) or "?",))
+def has_rows(connection: sa.Connection, table: sa.Table) -> bool:
+    """Spares a network that has no citations, say, a look-up for each paper."""
+    return connection.scalar(sa.select(sa.literal(1)).select_from(table).limit(1)) is not None
+
+
+def source_ids(connection: sa.Connection, mentions: Collection[Any]) -> dict[int, list[sources.SourceKey]]:
+    """What all of a paper's records call each author, for those rows of MENTIONS that have any id."""
+    found = defaultdict(list, {row.id: [(row.source, row.source_id)] for row in mentions if row.source_id})
+    twins = sa.select(t.mentions.c.same_as, t.mentions.c.source, t.mentions.c.source_id)
+    if connection.execute(twins.where(t.mentions.c.same_as.is_not(None)).limit(1)).first():
+        for lead, source, value in rows_in(connection, twins, t.mentions.c.same_as, (row.id for row in mentions)):
+            if value:
+                found[lead].append((source, value))
+    return found
+
+
+def references(connection: sa.Connection, papers: Iterable[int]) -> dict[int, list[int]]:
+    """The cited papers that the network has."""
+    found = defaultdict(list)
+    if has_rows(connection, t.citations):
+        for paper, cited in sorted(rows_in(connection, CITED, t.citations.c.paper_id, papers)):
+            found[paper].append(cited)
+    return found
 
 
 def survivors(connection: sa.Connection, numbers: Iterable[int]) -> dict[int, int]:
@@ -66,49 +110,65 @@ def profiles(connection: sa.Connection, people: Iterable[int]) -> dict[int, Prof
     return {number: Profile.FromString(profile) for number, profile in rows if profile}
 
 
-def find_people(connection: sa.Connection, references: Collection[str]) -> list[int]:
-    """By peerlode id, source id (bare, or as `source:id`) or ORCID."""
-    wanted = [reference.strip() for reference in references]
+def holders(connection: sa.Connection, references: Collection[str]) -> dict[str, set[int]]:
+    """Whose peerlode id, source id (bare, or as `source:id`) or ORCID each is. Unknown ones are left out."""
+    wanted = {reference: reference.strip() for reference in references}
     own = survivors(connection, filter(None, map(ids.PERSON.parse, wanted)))
-    holders = defaultdict(set)
-    query = sa.select(t.mentions.c.person_id, t.mentions.c.source, t.mentions.c.source_id, t.mentions.c.orcid)
-    query = query.where(t.mentions.c.person_id.is_not(None), ~OVERRULED)
-    values = wanted + [reference.partition(":")[2] for reference in wanted]
-    for person, source, value, _ in rows_in(connection, query, t.mentions.c.source_id, values):
-        holders[value].add(person)
-        holders[f"{source}:{value}"].add(person)
-    orcids = defaultdict(set)
-    for row in rows_in(connection, query, t.mentions.c.orcid, filter(None, map(ids.orcid, wanted))):
-        orcids[row.orcid].add(row.person_id)
+    shares = defaultdict[sources.SourceKey, Counter[int]](Counter)
+    values = [value for text in wanted.values() for value in (text, text.partition(":")[2])]
+    for person, source, value, _ in rows_in(connection, HOLDERS, t.mentions.c.source_id, values):
+        shares[source, value][person] += 1
+    by_id, by_orcid = defaultdict[str, set[int]](set), defaultdict(set)
+    for (source, value), papers in shares.items():
+        ranked = sorted(papers, key=lambda person: (-papers[person], person))
+        for text in value, f"{source}:{value}":  # an algorithm's id has strays, and means whoever has most of it
+            by_id[text].update(ranked[:1] if source in sources.ALGORITHMIC_AUTHOR_IDS else ranked)
+    for row in rows_in(connection, HOLDERS, t.mentions.c.orcid, filter(None, map(ids.orcid, wanted.values()))):
+        by_orcid[row.orcid].add(row.person_id)
+    found = {}
+    for reference, text in wanted.items():
+        number = ids.PERSON.parse(text)
+        if people := {own[number]} if number in own else by_id.get(text) or by_orcid.get(ids.orcid(text)):
+            found[reference] = people
+    return found
 
-    found, unknown = [], []
-    for reference in wanted:
-        number = ids.PERSON.parse(reference)
-        people = {own[number]} if number in own else holders.get(reference) or orcids.get(ids.orcid(reference))
-        if not people:
-            unknown.append(reference)
-        elif len(people) > 1:
+
+def find_people(connection: sa.Connection, references: Collection[str]) -> list[int]:
+    """Each reference must be one person's."""
+    found = holders(connection, references)
+    for reference, people in found.items():
+        if len(people) > 1:
             raise InvalidError(f"{reference!r} may be {' or '.join(map(ids.PERSON.format, sorted(people)[:10]))}.")
-        else:
-            found.append(min(people))
+    unknown = [reference.strip() for reference in references if reference not in found]
     if unknown:
         more = f" and {len(unknown) - 10:,} more" if len(unknown) > 10 else ""
         raise NotFoundError(f"The network has no person with the id {', '.join(map(repr, unknown[:10]))}{more}.")
-    return found
+    return [min(found[reference]) for reference in references]
 
 
 def find_person(connection: sa.Connection, reference: str) -> int:
     return find_people(connection, [reference])[0]
 
 
+def surviving_papers(connection: sa.Connection, numbers: Iterable[int]) -> dict[int, int]:
+    """Each id's paper, itself or the one that it was merged into. Ids that lead to none are left out."""
+    heirs = {number: number for number in numbers}
+    heirs |= dict(rows_in(connection, sa.select(t.merged_papers), t.merged_papers.c.id, heirs))
+    living = {row.id for row in rows_in(connection, sa.select(t.papers.c.id), t.papers.c.id, heirs.values())}
+    return {number: heir for number, heir in heirs.items() if heir in living}
+
+
 def find_paper(connection: sa.Connection, reference: str) -> int:
-    """By peerlode id, source id (bare, or as `source:id`) or DOI."""
+    """By peerlode id, source id (bare, or as `source:id`) or DOI, of any of the paper's records."""
     source, _, value = (reference := reference.strip()).partition(":")
+    if (number := ids.PAPER.parse(reference)) and (own := surviving_papers(connection, [number])):
+        return own[number]
+    papers = sa.select(t.records.c.paper_id)
+    handles = sources.handle("doi", ids.doi(reference)), sources.handle(source.lower(), value)
     queries = (
-        sa.select(t.papers.c.id).where(t.papers.c.id == ids.PAPER.parse(reference)),
-        sa.select(t.records.c.paper_id).where(t.records.c.source_id == reference),
-        sa.select(t.records.c.paper_id).where(t.records.c.source_id == value, t.records.c.source == source),
-        sa.select(t.papers.c.id).where(t.papers.c.doi == ids.doi(reference)),
+        papers.where(t.records.c.source_id == reference),
+        papers.where(t.records.c.source_id == value, t.records.c.source == source),
+        papers.join(t.handles, t.handles.c.record_id == t.records.c.id).where(t.handles.c.handle.in_(handles)),
     )
     for query in queries:
         found = sorted(set(connection.scalars(query)))
@@ -120,9 +180,14 @@ def find_paper(connection: sa.Connection, reference: str) -> int:
 
 
 def find_venue(connection: sa.Connection, reference: str) -> int:
-    for condition in t.venues.c.id == ids.VENUE.parse(reference), t.venues.c.key == plain(reference):
-        if found := connection.scalar(sa.select(t.venues.c.id).where(condition)):
-            return int(found)
+    """By id, or by any spelling or acronym that a record has."""
+    key, venues = (
+        venue_names.read(reference[:1000]).key,
+        sa.select(t.venues.c.main_id).where(t.venues.c.paper_count > 0),
+    )
+    for condition in t.venues.c.id == ids.VENUE.parse(reference), t.venues.c.key == key, t.venues.c.acronym == key:
+        if key and len(found := set(connection.scalars(venues.where(condition)))) == 1:
+            return int(found.pop())
     raise NotFoundError(f"The network has no venue {reference!r}.")
 
 

@@ -25,49 +25,87 @@ def _sparse_index(table: str, column: str) -> sa.Index:
     return sa.Index(f"ix_{table}_{column}", column, sqlite_where=present, postgresql_where=present)
 
 
+def _keyed(name: str, *columns: Any) -> sa.Table:
+    """A table that is its own index."""
+    return sa.Table(name, metadata, *columns, sqlite_with_rowid=False)
+
+
+def _key(name: str, kind: Any) -> sa.Column[Any]:
+    return sa.Column(name, kind, primary_key=True, autoincrement=False)
+
+
 imports = _table(
     "imports",
     *(_required(name, sa.BigInteger) for name in ("added", "updated", "unchanged")),
     _required("complete", sa.Boolean),
+    _required("undone", sa.Boolean, default=False),
     sa.Column("network_position", sa.BigInteger),
 )
-# Every version of every source record, as a `Record` message.
+# Each source record's newest version, as a `Record` message. A record whose imports were all undone is deleted; if a
+# correction speaks of it, it stays without paper and payload, so that the correction holds when it is imported again.
 records = _table(
     "records",
-    _required("paper_id", Id, index=True),
-    _required("import_id", Id),
+    sa.Column("paper_id", Id, index=True),
+    _required("first_paper_id", Id),
     _required("source", sa.Text),
     _required("key", sa.Text, index=True),
     sa.Column("source_id", sa.Text, index=True),
-    _required("is_current", sa.Boolean),
+    sa.Column("payload", sa.LargeBinary),
+)
+# What each import said of a record. There is no payload where that is the record's own.
+versions = _keyed("versions", _key("record_id", Id), _key("import_id", Id), sa.Column("payload", sa.LargeBinary))
+# Hashes of what a record may be known by, and of what a paper cites. See `linkage.sources`.
+handles = _keyed("handles", _key("handle", sa.BigInteger), _key("record_id", Id))
+citations = _keyed(
+    "citations", _key("paper_id", Id), _key("handle", sa.BigInteger), sa.Index("ix_citations_handle", "handle")
+)
+# What sources say of people apart from papers: an `ExtractedPerson` message under each of its ids.
+listings = _table(
+    "listings",
+    _required("import_id", Id),
+    _required("source_id", sa.Text, index=True),
     _required("payload", sa.LargeBinary),
 )
-venues = _table("venues", _required("key", sa.Text, unique=True), _required("name", sa.Text))
+# A row for each spelling. `main_id`, `name` and `paper_count` are those of the venue that it is a spelling of.
+venues = _table(
+    "venues",
+    _required("printed", sa.Text, unique=True),
+    _required("title", sa.Text),
+    _required("key", sa.Text, index=True),
+    _required("acronym", sa.Text),
+    _required("main_id", Id),
+    _required("name", sa.Text),
+    _required("paper_count", sa.BigInteger),
+)
 papers = _table(
     "papers",
+    sa.Column("source_id", sa.Text),
     _required("title", sa.Text),
     sa.Column("year", sa.Integer),
     sa.Column("venue_id", Id, index=True),
-    sa.Column("doi", sa.Text, index=True),
+    sa.Column("doi", sa.Text),
     _required("team_size", sa.Integer),
     _required("clues", sa.LargeBinary),
     _required("abstract", sa.Text),
 )
-citations = _table(
-    "citations", _required("paper_id", Id, index=True), _required("source", sa.Text), _required("key", sa.Text)
-)
+merged_papers = _table("merged_papers", _required("merged_into", Id, index=True))
 names = _table("names", _required("printed", sa.Text, unique=True))
 name_keys = _table("name_keys", _required("key", sa.Text, index=True), _required("name_id", Id))
-# An author whom a newer version of the record leaves out loses position and person, but keeps their corrections.
+# Each record's authors, at their `place` in it. Where several records of a paper name one author, one mention has the
+# position in the paper, the person and the best details, and the others are `same_as` it. An author whom the record
+# no longer names has no place either, but keeps their corrections.
 mentions = _table(
     "mentions",
+    _required("record_id", Id, index=True),
+    sa.Column("place", sa.Integer),
     _required("paper_id", Id, index=True),
     sa.Column("position", sa.Integer),
+    sa.Column("same_as", Id),
     _required("name_id", Id, index=True),
     sa.Column("person_id", Id, index=True),
+    sa.Column("former_person_id", Id),  # of a mention without a position
     *(sa.Column(name, sa.Text) for name in ("affiliation", "email", "orcid", "source", "source_id")),
-    _sparse_index("mentions", "orcid"),
-    _sparse_index("mentions", "source_id"),
+    *(_sparse_index("mentions", column) for column in ("same_as", "former_person_id", "orcid", "source_id")),
 )
 # `profile` is a `Profile` message. A person without one was merged, removed or erased.
 persons = _table(
@@ -76,6 +114,15 @@ persons = _table(
     sa.Column("merged_into", Id),
     sa.Column("profile", sa.LargeBinary),
     _sparse_index("persons", "merged_into"),
+)
+# Each word of a person's public names, filed so that those with most papers come first. See `directory`.
+name_words = _keyed(
+    "name_words",
+    _key("tier", sa.Integer),
+    _key("word", sa.Text),
+    _key("person_id", Id),
+    _required("papers", sa.Integer),
+    _required("words", sa.Text),
 )
 profile_events = _table(
     "profile_events",

@@ -1,37 +1,69 @@
 """The network's rows as messages for readers."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 import sqlalchemy as sa
 
 from peerlode_core import ids
-from peerlode_core.database import rows_in
+from peerlode_core.database import batches, rows_in
 from peerlode_core.stubs.common.v1.common_pb2 import PaperSummary, PersonSummary, SourceId, Venue
 from peerlode_core.stubs.disambiguator.v1.corrections_pb2 import Correction
-from peerlode_core.stubs.disambiguator.v1.network_pb2 import Authorship, Paper
+from peerlode_core.stubs.disambiguator.v1.network_pb2 import Authorship, Paper, SummarizeResponse
 from peerlode_core.stubs.events.v1.profile_pb2 import Profile
-from peerlode_disambiguator import profiles, store
+from peerlode_disambiguator import directory, profiles, records, store
 from peerlode_disambiguator import tables as t
 from peerlode_disambiguator.identity import matching
-from peerlode_disambiguator.identity.names import Name, in_reading_order
+from peerlode_disambiguator.identity.names import LONGEST_NAME, Name, in_reading_order, parse
 
-_CURRENT = sa.and_(t.records.c.paper_id == t.papers.c.id, t.records.c.is_current)
-_SUMMARIES = (
-    sa.select(t.papers.c.id, t.records.c.source_id, t.papers.c.title, t.papers.c.year, t.venues.c.name)
-    .join(t.records, _CURRENT)
-    .outerjoin(t.venues, t.venues.c.id == t.papers.c.venue_id)
+MOST_CANDIDATES = 200  # whose names a query is compared with
+
+# Summaries are on the path of every search, so their statements are built once.
+_CHOSEN: Any = sa.bindparam("chosen", expanding=True)
+_WITH_VENUES = t.papers.outerjoin(t.venues, t.venues.c.id == t.papers.c.venue_id)
+_PEOPLE = sa.select(t.persons.c.id, t.persons.c.profile).where(t.persons.c.id.in_(_CHOSEN))
+_PAPERS = (
+    sa.select(*t.papers.c["id", "source_id", "title", "year"], t.venues.c.name)
+    .select_from(_WITH_VENUES)
+    .where(t.papers.c.id.in_(_CHOSEN))
 )
-_VENUES = sa.select(
-    t.venues.c.id,
-    t.venues.c.name,
-    sa.select(sa.func.count()).where(t.papers.c.venue_id == t.venues.c.id).scalar_subquery(),
-)
+_VENUES = sa.select(*t.venues.c["id", "main_id", "name", "paper_count"]).where(t.venues.c.id.in_(_CHOSEN))
+
+
+def summaries(
+    connection: sa.Connection, people: Iterable[int] = (), papers: Iterable[int] = (), venues: Iterable[int] = ()
+) -> SummarizeResponse:
+    found = SummarizeResponse()
+    for number, packed in _chosen(connection, _PEOPLE, people):
+        if packed:
+            found.people[number].CopyFrom(profiles.summary(Profile.FromString(packed)))
+    for number, source_id, title, year, name in _chosen(connection, _PAPERS, papers):
+        paper = found.papers[number]
+        paper.id, paper.source_id, paper.title = ids.PAPER.format(number), source_id or "", title
+        paper.year, paper.venue = year or 0, name or ""
+    for number, main, name, count in _chosen(connection, _VENUES, venues):
+        venue = found.venues[number]
+        venue.id, venue.name, venue.paper_count = ids.VENUE.format(main), name, count
+    return found
 
 
 def people(connection: sa.Connection, numbers: Iterable[int]) -> dict[int, PersonSummary]:
-    return {number: profiles.summary(profile) for number, profile in store.profiles(connection, numbers).items()}
+    return dict(sorted(summaries(connection, people=numbers).people.items()))
+
+
+def paper_summaries(connection: sa.Connection, numbers: Iterable[int]) -> dict[int, PaperSummary]:
+    return dict(sorted(summaries(connection, papers=numbers).papers.items()))
+
+
+def venues(connection: sa.Connection, numbers: Iterable[int]) -> dict[int, Venue]:
+    return dict(sorted(summaries(connection, venues=numbers).venues.items()))
+
+
+def _chosen(connection: sa.Connection, query: Any, numbers: Iterable[int]) -> Iterator[Any]:
+    for batch in batches(numbers, 10_000):
+        yield from connection.execute(query, {"chosen": batch}).all()
 
 
 def people_named(connection: sa.Connection, name: Name) -> list[int]:
@@ -52,20 +84,31 @@ def people_named(connection: sa.Connection, name: Name) -> list[int]:
     return sorted((n for n in found if fits(found[n])), key=lambda n: (-len(found[n].paper_ids), n))
 
 
-def paper_summaries(connection: sa.Connection, numbers: Iterable[int]) -> dict[int, PaperSummary]:
-    return {
-        number: PaperSummary(id=ids.PAPER.format(number), source_id=source_id, title=title, year=year, venue=venue)
-        for number, source_id, title, year, venue in rows_in(connection, _SUMMARIES, t.papers.c.id, numbers)
-    }
+def bearers(connection: sa.Connection, text: str, limit: int) -> list[int]:
+    """Those whose name the text is, most papers first. Unlike `people_named`, "deep learning" is not D. Learning."""
+    name = parse(text) if len(text) <= LONGEST_NAME else None
+    if not name or name.is_organisation:
+        return []
+    candidates = directory.with_word(connection, name.family[-1], name.first[:3])
 
+    def fits(printed: str) -> bool:
+        other = store.parsed(printed)
+        if not name.given:
+            return other.last == name.last
+        found = matching.match(name, other)
+        return found is not None and (len(name.first) == 1 or matching.Match.FIRST_NAME in found)
 
-def venues(connection: sa.Connection, numbers: Iterable[int]) -> dict[int, Venue]:
-    rows = rows_in(connection, _VENUES, t.venues.c.id, numbers)
-    return {number: Venue(id=ids.VENUE.format(number), name=name, paper_count=count) for number, name, count in rows}
+    found: list[int] = []
+    for batch in batches(islice(candidates, MOST_CANDIDATES), limit):
+        held = {n: Profile.FromString(packed) for n, packed in _chosen(connection, _PEOPLE, batch)}
+        found += (n for n in batch if any(map(fits, (held[n].name, *held[n].other_names))))
+        if len(found) >= limit:
+            break
+    return found[:limit]
 
 
 def papers(connection: sa.Connection, numbers: Collection[int]) -> list[Paper]:
-    query = sa.select(t.papers, t.venues.c.name).outerjoin(t.venues, t.venues.c.id == t.papers.c.venue_id)
+    query = sa.select(t.papers, t.venues.c.name, t.venues.c.main_id).select_from(_WITH_VENUES)
     found = {
         row.id: Paper(
             id=ids.PAPER.format(row.id),
@@ -73,20 +116,21 @@ def papers(connection: sa.Connection, numbers: Collection[int]) -> list[Paper]:
             abstract=row.abstract,
             year=row.year,
             venue=row.name,
-            venue_id=ids.VENUE.format(row.venue_id) if row.venue_id else "",
+            venue_id=ids.VENUE.format(row.main_id) if row.main_id else "",
             doi=row.doi,
         )
         for row in rows_in(connection, query, t.papers.c.id, numbers)
     }
-    origins = sa.select(t.records.c.paper_id, t.records.c.source, t.records.c.source_id).where(t.records.c.is_current)
-    for paper, source, value in rows_in(connection, origins, t.records.c.paper_id, numbers):
-        found[paper].source_ids.extend([SourceId(source=source, value=value)] if value else [])
-    for paper, cited in rows_in(connection, store.CITED, t.citations.c.paper_id, numbers):
-        found[paper].references.append(ids.PAPER.format(cited))
+    for sourced in sorted(records.load(connection, t.records.c.paper_id, numbers), key=lambda record: record.rank):
+        paper, record = found[sourced.paper], sourced.record
+        for key in [SourceId(source=sourced.source, value=record.id)] * bool(record.id) + list(record.other_ids):
+            paper.source_ids.extend([key] if key not in paper.source_ids else [])
+    for number, cited in store.references(connection, numbers).items():
+        found[number].references.extend(map(ids.PAPER.format, cited))
     mentions = list(rows_in(connection, store.MENTIONS.order_by(t.mentions.c.position), t.mentions.c.paper_id, numbers))
     known = store.profiles(connection, filter(None, (row.person_id for row in mentions)))
     # An author who is not identified yet is left out, since the name may turn out to be a hidden one.
-    for row in (row for row in mentions if row.person_id):
+    for row in (row for row in mentions if row.person_id in known):
         profile, name = known[row.person_id], in_reading_order(row.printed)
         shown = name if name in profile.other_names else profile.name
         author = Authorship(position=row.position, person_id=profile.id, name=shown, affiliation=row.affiliation)
@@ -109,7 +153,7 @@ def corrections(connection: sa.Connection, rows: list[Any]) -> list[Correction]:
             kind=row.kind,
             person_id=ids.PERSON.format(row.person_id),
             other_id=ids.PERSON.format(row.other_id) if row.other_id else "",
-            paper_ids=moved[row.id],
+            paper_ids=dict.fromkeys(moved[row.id]),
             created_at=row.created_at,
             undone_at=row.undone_at,
         )

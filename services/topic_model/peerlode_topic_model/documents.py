@@ -9,7 +9,7 @@ import numpy as np
 import sqlalchemy as sa
 
 from peerlode_core.arrays import Array
-from peerlode_core.database import insert_all, replace_all, rows_in
+from peerlode_core.database import delete_in, insert_all, replace_all, rows_in
 from peerlode_core.storage import take_numbers
 from peerlode_core.stubs.events.v1.internal_pb2 import NetworkPaper
 from peerlode_core.text import term, words
@@ -40,6 +40,10 @@ class Collection:
 
 def store(connection: sa.Connection, papers: Sequence[NetworkPaper]) -> None:
     latest = {paper.id: paper for paper in papers}
+    removed = [number for number, paper in latest.items() if paper.removed]
+    latest = {number: paper for number, paper in latest.items() if not paper.removed}
+    delete_in(connection, documents.c.id, removed)
+    take_numbers(connection, REVISIONS, len(removed))  # they count towards training anew
     titles = {number: [_kept(word) for word in _words(paper.title)] for number, paper in latest.items()}
     texts = {n: (titles[n] + list(filter(_kept, _words(p.abstract))))[:MOST_TOKENS] for n, p in latest.items()}
     numbers = _spelling_ids(connection, {word for text in texts.values() for word in text} - {""}) | {"": GAP}

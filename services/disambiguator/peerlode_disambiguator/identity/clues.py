@@ -14,9 +14,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from peerlode_core.text import plain, terms
+from peerlode_core.text import terms
 from peerlode_disambiguator.identity.commonness import Commonness
 from peerlode_disambiguator.identity.names import Name
+from peerlode_disambiguator.linkage import venue_names
 
 Codes = NDArray[np.uint32]
 MOST_COAUTHORS = 48  # of a larger team, those with the lowest hashes: the same people on each of its papers
@@ -62,6 +63,7 @@ def affiliation_codes(affiliation: str) -> list[int]:
     return [Channel.AFFILIATION << 28 | hashed for hashed in _place_hashes(affiliation)]
 
 
+@lru_cache(maxsize=1 << 17)
 def name_codes(name: Name, commonness: Commonness) -> tuple[int, int]:
     def code(channel: Channel, first: str) -> int:
         return channel << 28 | round(commonness.surprise(first, name.last)) << 24 | _hash(f"{first} {name.last}")
@@ -82,10 +84,11 @@ class Frequencies:
     papers: int = 0
     counts: NDArray[np.int32] = field(default_factory=lambda: np.zeros(_BUCKETS, np.int32))
 
-    def add(self, papers: Iterable[Codes]) -> None:
+    def add(self, papers: Iterable[Codes], times: int = 1) -> None:
         listed = list(papers)
-        self.papers += len(listed)
-        np.add.at(self.counts, _buckets(np.concatenate([np.zeros(0, np.uint32), *listed])), 1)
+        self.papers += times * len(listed)
+        buckets = _buckets(np.concatenate([np.zeros(0, np.uint32), *listed]))
+        self.counts += times * np.bincount(buckets, minlength=_BUCKETS).astype(np.int32)
 
     def weights(self, codes: Codes) -> NDArray[np.float32]:
         """About 1 for a code that two papers share, whatever the network's size, and 0 for one that all have."""
@@ -116,7 +119,7 @@ def _hash(text: str) -> int:
 @lru_cache(maxsize=1 << 14)
 def _venue_codes(venue: str) -> list[int]:
     words = [Channel.VENUE_WORD << 28 | _hash(word) for word in terms(venue) if not word.isdigit()]
-    return [Channel.VENUE << 28 | _hash(plain(venue)), *words] if venue else []
+    return [Channel.VENUE << 28 | _hash(venue_names.read(venue).key), *words] if venue else []
 
 
 @lru_cache(maxsize=1 << 16)

@@ -16,7 +16,7 @@ _STEPS = 16  # to a factor of e
 _LEAST = 2  # a name seen once is as rare as one never seen
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Commonness:
     """For hashed name parts, the logarithm of how many different names have that part. It holds no names."""
 

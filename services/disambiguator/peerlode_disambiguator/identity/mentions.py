@@ -35,6 +35,7 @@ class Rule:
 
     groups: list[list[int]]
     marks: dict[Hashable, list[int]] = field(default_factory=dict)
+    names_must_agree: bool = False
 
     @classmethod
     def of_ids(cls, mark: Hashable, groups: Iterable[list[int]]) -> "Rule":

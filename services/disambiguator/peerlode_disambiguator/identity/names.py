@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from anyascii import anyascii
 
+LONGEST_NAME = 300
 PARTICLES = frozenset(
     [
         "al",
@@ -141,6 +142,11 @@ def parse(printed: str) -> Name | None:
         words = [words[0] + words[1]]  # Xiao Ming is one name, like Xiao-Ming
     spelt_out = "".join(_word(tokens[0].lower().translate(_UMLAUTS))) if words else ""
     return Name(tuple(words), particles, family_word, suffix, spelt_out * (spelt_out != "".join(_word(tokens[0]))))
+
+
+def parsed(printed: str) -> Name:
+    """A stored name. Only an author with an id is stored under one that names nobody."""
+    return parse(printed) or Name((), "", (" ".join(re.findall(r"\w+", printed.lower())) or "?",))
 
 
 def _tokens(text: str) -> list[str]:

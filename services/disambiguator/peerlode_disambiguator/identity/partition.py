@@ -36,7 +36,7 @@ class Partition:
         index = {mention.id: place for place, mention in enumerate(mentions)}
         for rule in rules:
             for group in rule.groups:
-                self.join_all((index[mention] for mention in group if mention in index), whatever_the_names=True)
+                self.join_all((index[mention] for mention in group if mention in index), not rule.names_must_agree)
             for mark, holders in rule.marks.items():
                 self.mark((index[mention] for mention in holders if mention in index), mark)
 

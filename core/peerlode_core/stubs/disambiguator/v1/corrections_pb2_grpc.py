@@ -45,6 +45,11 @@ class CorrectionServiceStub:
                 request_serializer=peerlode_dot_disambiguator_dot_v1_dot_corrections__pb2.UndoRequest.SerializeToString,
                 response_deserializer=peerlode_dot_disambiguator_dot_v1_dot_corrections__pb2.UndoResponse.FromString,
                 _registered_method=True)
+        self.UndoImport = channel.unary_unary(
+                '/peerlode.disambiguator.v1.CorrectionService/UndoImport',
+                request_serializer=peerlode_dot_disambiguator_dot_v1_dot_corrections__pb2.UndoImportRequest.SerializeToString,
+                response_deserializer=peerlode_dot_disambiguator_dot_v1_dot_corrections__pb2.UndoImportResponse.FromString,
+                _registered_method=True)
         self.ListCorrections = channel.unary_unary(
                 '/peerlode.disambiguator.v1.CorrectionService/ListCorrections',
                 request_serializer=peerlode_dot_disambiguator_dot_v1_dot_corrections__pb2.ListCorrectionsRequest.SerializeToString,
@@ -74,6 +79,13 @@ class CorrectionServiceServicer:
 
     def Undo(self, request, context):
         """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UndoImport(self, request, context):
+        """Takes back what an import that has ended brought. What other imports said of the same papers stays.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -111,6 +123,11 @@ def add_CorrectionServiceServicer_to_server(servicer, server):
                     servicer.Undo,
                     request_deserializer=peerlode_dot_disambiguator_dot_v1_dot_corrections__pb2.UndoRequest.FromString,
                     response_serializer=peerlode_dot_disambiguator_dot_v1_dot_corrections__pb2.UndoResponse.SerializeToString,
+            ),
+            'UndoImport': grpc.unary_unary_rpc_method_handler(
+                    servicer.UndoImport,
+                    request_deserializer=peerlode_dot_disambiguator_dot_v1_dot_corrections__pb2.UndoImportRequest.FromString,
+                    response_serializer=peerlode_dot_disambiguator_dot_v1_dot_corrections__pb2.UndoImportResponse.SerializeToString,
             ),
             'ListCorrections': grpc.unary_unary_rpc_method_handler(
                     servicer.ListCorrections,
@@ -183,6 +200,33 @@ class CorrectionService:
             '/peerlode.disambiguator.v1.CorrectionService/Undo',
             peerlode_dot_disambiguator_dot_v1_dot_corrections__pb2.UndoRequest.SerializeToString,
             peerlode_dot_disambiguator_dot_v1_dot_corrections__pb2.UndoResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UndoImport(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.disambiguator.v1.CorrectionService/UndoImport',
+            peerlode_dot_disambiguator_dot_v1_dot_corrections__pb2.UndoImportRequest.SerializeToString,
+            peerlode_dot_disambiguator_dot_v1_dot_corrections__pb2.UndoImportResponse.FromString,
             options,
             channel_credentials,
             insecure,

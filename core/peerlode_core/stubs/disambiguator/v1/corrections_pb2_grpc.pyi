@@ -35,6 +35,8 @@ class CorrectionServiceStub:
     def __new__(cls, channel: _aio.Channel) -> CorrectionServiceAsyncStub: ...
     Correct: _grpc.UnaryUnaryMultiCallable[_corrections_pb2.CorrectRequest, _corrections_pb2.CorrectResponse]
     Undo: _grpc.UnaryUnaryMultiCallable[_corrections_pb2.UndoRequest, _corrections_pb2.UndoResponse]
+    UndoImport: _grpc.UnaryUnaryMultiCallable[_corrections_pb2.UndoImportRequest, _corrections_pb2.UndoImportResponse]
+    """Takes back what an import that has ended brought. What other imports said of the same papers stays."""
     ListCorrections: _grpc.UnaryUnaryMultiCallable[_corrections_pb2.ListCorrectionsRequest, _corrections_pb2.ListCorrectionsResponse]
     """Newest first."""
     ListDoubts: _grpc.UnaryUnaryMultiCallable[_corrections_pb2.ListDoubtsRequest, _corrections_pb2.ListDoubtsResponse]
@@ -49,6 +51,8 @@ class CorrectionServiceAsyncStub(CorrectionServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     Correct: _aio.UnaryUnaryMultiCallable[_corrections_pb2.CorrectRequest, _corrections_pb2.CorrectResponse]  # type: ignore[assignment]
     Undo: _aio.UnaryUnaryMultiCallable[_corrections_pb2.UndoRequest, _corrections_pb2.UndoResponse]  # type: ignore[assignment]
+    UndoImport: _aio.UnaryUnaryMultiCallable[_corrections_pb2.UndoImportRequest, _corrections_pb2.UndoImportResponse]  # type: ignore[assignment]
+    """Takes back what an import that has ended brought. What other imports said of the same papers stays."""
     ListCorrections: _aio.UnaryUnaryMultiCallable[_corrections_pb2.ListCorrectionsRequest, _corrections_pb2.ListCorrectionsResponse]  # type: ignore[assignment]
     """Newest first."""
     ListDoubts: _aio.UnaryUnaryMultiCallable[_corrections_pb2.ListDoubtsRequest, _corrections_pb2.ListDoubtsResponse]  # type: ignore[assignment]
@@ -72,6 +76,14 @@ class CorrectionServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _corrections_pb2.UndoRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_corrections_pb2.UndoResponse, _abc.Awaitable[_corrections_pb2.UndoResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def UndoImport(
+        self,
+        request: _corrections_pb2.UndoImportRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_corrections_pb2.UndoImportResponse, _abc.Awaitable[_corrections_pb2.UndoImportResponse]]:
+        """Takes back what an import that has ended brought. What other imports said of the same papers stays."""
 
     @_abc_1.abstractmethod
     def ListCorrections(

@@ -46,6 +46,16 @@ class NetworkServiceStub:
                 request_serializer=peerlode_dot_disambiguator_dot_v1_dot_network__pb2.ListPeopleRequest.SerializeToString,
                 response_deserializer=peerlode_dot_disambiguator_dot_v1_dot_network__pb2.ListPeopleResponse.FromString,
                 _registered_method=True)
+        self.CompleteName = channel.unary_unary(
+                '/peerlode.disambiguator.v1.NetworkService/CompleteName',
+                request_serializer=peerlode_dot_disambiguator_dot_v1_dot_network__pb2.CompleteNameRequest.SerializeToString,
+                response_deserializer=peerlode_dot_disambiguator_dot_v1_dot_network__pb2.CompleteNameResponse.FromString,
+                _registered_method=True)
+        self.RecogniseName = channel.unary_unary(
+                '/peerlode.disambiguator.v1.NetworkService/RecogniseName',
+                request_serializer=peerlode_dot_disambiguator_dot_v1_dot_network__pb2.RecogniseNameRequest.SerializeToString,
+                response_deserializer=peerlode_dot_disambiguator_dot_v1_dot_network__pb2.RecogniseNameResponse.FromString,
+                _registered_method=True)
         self.IdentifyPeople = channel.unary_unary(
                 '/peerlode.disambiguator.v1.NetworkService/IdentifyPeople',
                 request_serializer=peerlode_dot_disambiguator_dot_v1_dot_network__pb2.IdentifyPeopleRequest.SerializeToString,
@@ -81,6 +91,11 @@ class NetworkServiceStub:
                 request_serializer=peerlode_dot_disambiguator_dot_v1_dot_network__pb2.ExportAuthorshipsRequest.SerializeToString,
                 response_deserializer=peerlode_dot_disambiguator_dot_v1_dot_network__pb2.ExportAuthorshipsResponse.FromString,
                 _registered_method=True)
+        self.FindErased = channel.unary_unary(
+                '/peerlode.disambiguator.v1.NetworkService/FindErased',
+                request_serializer=peerlode_dot_disambiguator_dot_v1_dot_network__pb2.FindErasedRequest.SerializeToString,
+                response_deserializer=peerlode_dot_disambiguator_dot_v1_dot_network__pb2.FindErasedResponse.FromString,
+                _registered_method=True)
         self.ListChanges = channel.unary_unary(
                 '/peerlode.disambiguator.v1.NetworkService/ListChanges',
                 request_serializer=peerlode_dot_disambiguator_dot_v1_dot_network__pb2.ListChangesRequest.SerializeToString,
@@ -111,6 +126,20 @@ class NetworkServiceServicer:
 
     def ListPeople(self, request, context):
         """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CompleteName(self, request, context):
+        """People whose public names have words that begin with the text's, in any order. Most papers first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RecogniseName(self, request, context):
+        """The people whose name a query is, most papers first; none if it is not a name.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -147,7 +176,7 @@ class NetworkServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Summarize(self, request, context):
-        """What to show for the numbers in internal events. People who are no more are left out.
+        """What to show for the numbers in internal events. People and papers that are no more are left out.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -155,6 +184,13 @@ class NetworkServiceServicer:
 
     def ExportAuthorships(self, request, context):
         """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def FindErased(self, request, context):
+        """Which of these author ids are erased people's, so that another service can forget them.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -191,6 +227,16 @@ def add_NetworkServiceServicer_to_server(servicer, server):
                     request_deserializer=peerlode_dot_disambiguator_dot_v1_dot_network__pb2.ListPeopleRequest.FromString,
                     response_serializer=peerlode_dot_disambiguator_dot_v1_dot_network__pb2.ListPeopleResponse.SerializeToString,
             ),
+            'CompleteName': grpc.unary_unary_rpc_method_handler(
+                    servicer.CompleteName,
+                    request_deserializer=peerlode_dot_disambiguator_dot_v1_dot_network__pb2.CompleteNameRequest.FromString,
+                    response_serializer=peerlode_dot_disambiguator_dot_v1_dot_network__pb2.CompleteNameResponse.SerializeToString,
+            ),
+            'RecogniseName': grpc.unary_unary_rpc_method_handler(
+                    servicer.RecogniseName,
+                    request_deserializer=peerlode_dot_disambiguator_dot_v1_dot_network__pb2.RecogniseNameRequest.FromString,
+                    response_serializer=peerlode_dot_disambiguator_dot_v1_dot_network__pb2.RecogniseNameResponse.SerializeToString,
+            ),
             'IdentifyPeople': grpc.unary_unary_rpc_method_handler(
                     servicer.IdentifyPeople,
                     request_deserializer=peerlode_dot_disambiguator_dot_v1_dot_network__pb2.IdentifyPeopleRequest.FromString,
@@ -225,6 +271,11 @@ def add_NetworkServiceServicer_to_server(servicer, server):
                     servicer.ExportAuthorships,
                     request_deserializer=peerlode_dot_disambiguator_dot_v1_dot_network__pb2.ExportAuthorshipsRequest.FromString,
                     response_serializer=peerlode_dot_disambiguator_dot_v1_dot_network__pb2.ExportAuthorshipsResponse.SerializeToString,
+            ),
+            'FindErased': grpc.unary_unary_rpc_method_handler(
+                    servicer.FindErased,
+                    request_deserializer=peerlode_dot_disambiguator_dot_v1_dot_network__pb2.FindErasedRequest.FromString,
+                    response_serializer=peerlode_dot_disambiguator_dot_v1_dot_network__pb2.FindErasedResponse.SerializeToString,
             ),
             'ListChanges': grpc.unary_unary_rpc_method_handler(
                     servicer.ListChanges,
@@ -298,6 +349,60 @@ class NetworkService:
             '/peerlode.disambiguator.v1.NetworkService/ListPeople',
             peerlode_dot_disambiguator_dot_v1_dot_network__pb2.ListPeopleRequest.SerializeToString,
             peerlode_dot_disambiguator_dot_v1_dot_network__pb2.ListPeopleResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CompleteName(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.disambiguator.v1.NetworkService/CompleteName',
+            peerlode_dot_disambiguator_dot_v1_dot_network__pb2.CompleteNameRequest.SerializeToString,
+            peerlode_dot_disambiguator_dot_v1_dot_network__pb2.CompleteNameResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RecogniseName(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.disambiguator.v1.NetworkService/RecogniseName',
+            peerlode_dot_disambiguator_dot_v1_dot_network__pb2.RecogniseNameRequest.SerializeToString,
+            peerlode_dot_disambiguator_dot_v1_dot_network__pb2.RecogniseNameResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -487,6 +592,33 @@ class NetworkService:
             '/peerlode.disambiguator.v1.NetworkService/ExportAuthorships',
             peerlode_dot_disambiguator_dot_v1_dot_network__pb2.ExportAuthorshipsRequest.SerializeToString,
             peerlode_dot_disambiguator_dot_v1_dot_network__pb2.ExportAuthorshipsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FindErased(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.disambiguator.v1.NetworkService/FindErased',
+            peerlode_dot_disambiguator_dot_v1_dot_network__pb2.FindErasedRequest.SerializeToString,
+            peerlode_dot_disambiguator_dot_v1_dot_network__pb2.FindErasedResponse.FromString,
             options,
             channel_credentials,
             insecure,

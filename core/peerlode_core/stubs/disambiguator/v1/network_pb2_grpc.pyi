@@ -37,6 +37,10 @@ class NetworkServiceStub:
     def __new__(cls, channel: _aio.Channel) -> NetworkServiceAsyncStub: ...
     GetPerson: _grpc.UnaryUnaryMultiCallable[_network_pb2.GetPersonRequest, _network_pb2.GetPersonResponse]
     ListPeople: _grpc.UnaryUnaryMultiCallable[_network_pb2.ListPeopleRequest, _network_pb2.ListPeopleResponse]
+    CompleteName: _grpc.UnaryUnaryMultiCallable[_network_pb2.CompleteNameRequest, _network_pb2.CompleteNameResponse]
+    """People whose public names have words that begin with the text's, in any order. Most papers first."""
+    RecogniseName: _grpc.UnaryUnaryMultiCallable[_network_pb2.RecogniseNameRequest, _network_pb2.RecogniseNameResponse]
+    """The people whose name a query is, most papers first; none if it is not a name."""
     IdentifyPeople: _grpc.UnaryUnaryMultiCallable[_network_pb2.IdentifyPeopleRequest, _network_pb2.IdentifyPeopleResponse]
     """Fails, naming them, if any are unknown."""
     GetPaper: _grpc.UnaryUnaryMultiCallable[_network_pb2.GetPaperRequest, _network_pb2.GetPaperResponse]
@@ -44,8 +48,10 @@ class NetworkServiceStub:
     GetVenue: _grpc.UnaryUnaryMultiCallable[_network_pb2.GetVenueRequest, _network_pb2.GetVenueResponse]
     ListVenues: _grpc.UnaryUnaryMultiCallable[_network_pb2.ListVenuesRequest, _network_pb2.ListVenuesResponse]
     Summarize: _grpc.UnaryUnaryMultiCallable[_network_pb2.SummarizeRequest, _network_pb2.SummarizeResponse]
-    """What to show for the numbers in internal events. People who are no more are left out."""
+    """What to show for the numbers in internal events. People and papers that are no more are left out."""
     ExportAuthorships: _grpc.UnaryStreamMultiCallable[_network_pb2.ExportAuthorshipsRequest, _network_pb2.ExportAuthorshipsResponse]
+    FindErased: _grpc.UnaryUnaryMultiCallable[_network_pb2.FindErasedRequest, _network_pb2.FindErasedResponse]
+    """Which of these author ids are erased people's, so that another service can forget them."""
     ListChanges: _grpc.UnaryUnaryMultiCallable[_network_pb2.ListChangesRequest, _network_pb2.ListChangesResponse]
     """Oldest first."""
     GetImportOutcome: _grpc.UnaryUnaryMultiCallable[_network_pb2.GetImportOutcomeRequest, _network_pb2.GetImportOutcomeResponse]
@@ -60,6 +66,10 @@ class NetworkServiceAsyncStub(NetworkServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetPerson: _aio.UnaryUnaryMultiCallable[_network_pb2.GetPersonRequest, _network_pb2.GetPersonResponse]  # type: ignore[assignment]
     ListPeople: _aio.UnaryUnaryMultiCallable[_network_pb2.ListPeopleRequest, _network_pb2.ListPeopleResponse]  # type: ignore[assignment]
+    CompleteName: _aio.UnaryUnaryMultiCallable[_network_pb2.CompleteNameRequest, _network_pb2.CompleteNameResponse]  # type: ignore[assignment]
+    """People whose public names have words that begin with the text's, in any order. Most papers first."""
+    RecogniseName: _aio.UnaryUnaryMultiCallable[_network_pb2.RecogniseNameRequest, _network_pb2.RecogniseNameResponse]  # type: ignore[assignment]
+    """The people whose name a query is, most papers first; none if it is not a name."""
     IdentifyPeople: _aio.UnaryUnaryMultiCallable[_network_pb2.IdentifyPeopleRequest, _network_pb2.IdentifyPeopleResponse]  # type: ignore[assignment]
     """Fails, naming them, if any are unknown."""
     GetPaper: _aio.UnaryUnaryMultiCallable[_network_pb2.GetPaperRequest, _network_pb2.GetPaperResponse]  # type: ignore[assignment]
@@ -67,8 +77,10 @@ class NetworkServiceAsyncStub(NetworkServiceStub):
     GetVenue: _aio.UnaryUnaryMultiCallable[_network_pb2.GetVenueRequest, _network_pb2.GetVenueResponse]  # type: ignore[assignment]
     ListVenues: _aio.UnaryUnaryMultiCallable[_network_pb2.ListVenuesRequest, _network_pb2.ListVenuesResponse]  # type: ignore[assignment]
     Summarize: _aio.UnaryUnaryMultiCallable[_network_pb2.SummarizeRequest, _network_pb2.SummarizeResponse]  # type: ignore[assignment]
-    """What to show for the numbers in internal events. People who are no more are left out."""
+    """What to show for the numbers in internal events. People and papers that are no more are left out."""
     ExportAuthorships: _aio.UnaryStreamMultiCallable[_network_pb2.ExportAuthorshipsRequest, _network_pb2.ExportAuthorshipsResponse]  # type: ignore[assignment]
+    FindErased: _aio.UnaryUnaryMultiCallable[_network_pb2.FindErasedRequest, _network_pb2.FindErasedResponse]  # type: ignore[assignment]
+    """Which of these author ids are erased people's, so that another service can forget them."""
     ListChanges: _aio.UnaryUnaryMultiCallable[_network_pb2.ListChangesRequest, _network_pb2.ListChangesResponse]  # type: ignore[assignment]
     """Oldest first."""
     GetImportOutcome: _aio.UnaryUnaryMultiCallable[_network_pb2.GetImportOutcomeRequest, _network_pb2.GetImportOutcomeResponse]  # type: ignore[assignment]
@@ -92,6 +104,22 @@ class NetworkServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _network_pb2.ListPeopleRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_network_pb2.ListPeopleResponse, _abc.Awaitable[_network_pb2.ListPeopleResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def CompleteName(
+        self,
+        request: _network_pb2.CompleteNameRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_network_pb2.CompleteNameResponse, _abc.Awaitable[_network_pb2.CompleteNameResponse]]:
+        """People whose public names have words that begin with the text's, in any order. Most papers first."""
+
+    @_abc_1.abstractmethod
+    def RecogniseName(
+        self,
+        request: _network_pb2.RecogniseNameRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_network_pb2.RecogniseNameResponse, _abc.Awaitable[_network_pb2.RecogniseNameResponse]]:
+        """The people whose name a query is, most papers first; none if it is not a name."""
 
     @_abc_1.abstractmethod
     def IdentifyPeople(
@@ -135,7 +163,7 @@ class NetworkServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _network_pb2.SummarizeRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_network_pb2.SummarizeResponse, _abc.Awaitable[_network_pb2.SummarizeResponse]]:
-        """What to show for the numbers in internal events. People who are no more are left out."""
+        """What to show for the numbers in internal events. People and papers that are no more are left out."""
 
     @_abc_1.abstractmethod
     def ExportAuthorships(
@@ -143,6 +171,14 @@ class NetworkServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _network_pb2.ExportAuthorshipsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_network_pb2.ExportAuthorshipsResponse], _abc.AsyncIterator[_network_pb2.ExportAuthorshipsResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def FindErased(
+        self,
+        request: _network_pb2.FindErasedRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_network_pb2.FindErasedResponse, _abc.Awaitable[_network_pb2.FindErasedResponse]]:
+        """Which of these author ids are erased people's, so that another service can forget them."""
 
     @_abc_1.abstractmethod
     def ListChanges(

@@ -32,6 +32,7 @@ class Profile(_message.Message):
     SOURCE_IDS_FIELD_NUMBER: _builtins.int
     AFFILIATION_FIELD_NUMBER: _builtins.int
     PAPER_IDS_FIELD_NUMBER: _builtins.int
+    HOMEPAGES_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     name: _builtins.str
     orcid: _builtins.str
@@ -42,6 +43,8 @@ class Profile(_message.Message):
     def source_ids(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.SourceId]: ...
     @_builtins.property
     def paper_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def homepages(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     def __init__(
         self,
         *,
@@ -52,10 +55,11 @@ class Profile(_message.Message):
         source_ids: _abc.Iterable[_common_pb2.SourceId] | None = ...,
         affiliation: _builtins.str = ...,
         paper_ids: _abc.Iterable[_builtins.str] | None = ...,
+        homepages: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["affiliation", b"affiliation", "id", b"id", "name", b"name", "orcid", b"orcid", "other_names", b"other_names", "paper_ids", b"paper_ids", "source_ids", b"source_ids"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["affiliation", b"affiliation", "homepages", b"homepages", "id", b"id", "name", b"name", "orcid", b"orcid", "other_names", b"other_names", "paper_ids", b"paper_ids", "source_ids", b"source_ids"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
