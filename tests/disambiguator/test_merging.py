@@ -196,6 +196,21 @@ def test_a_sources_aliases_are_one_person_with_a_homepage(network, paper, people
     assert (network.first_authors(), network.person("Nowak").profile.homepages) == (["b1", "r1", "r2"], [])
 
 
+def test_a_listing_finds_authors_by_their_printed_name_in_its_own_source_or_by_orcid(network, paper):
+    network.add(paper("r1", "Vera Nowak"), paper("b1", "Vera Orvanne"), source="dblp")
+    network.add(paper("m1", "Vera Nowak", orcid=OTHER_ORCID))
+    page = ExtractedPerson(
+        source="dblp", ids=["Vera Nowak", "Vera Orvanne"], homepages=["https://a.example"], orcid=ORCID
+    )
+    network.add(people=[page, ExtractedPerson(source="orcid", orcid=OTHER_ORCID, homepages=["https://b.example"])])
+    assert network.first_authors() == ["b1 r1", "m1"]
+    homepages = [network.person(network.author(key)).profile.homepages for key in ("r1", "m1")]
+    assert homepages == [["https://a.example"], ["https://b.example"]]
+    network.correct("erase", network.author("r1"))
+    network.add(people=[page])
+    assert b"a.example" not in network.stored()
+
+
 RECORDS = st.fixed_dictionaries(
     {
         "title": st.sampled_from(["Coral reef recovery", "CORAL REEF RECOVERY", "Tide tables", "Editorial"]),

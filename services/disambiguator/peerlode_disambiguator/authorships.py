@@ -94,7 +94,7 @@ def _row(paper: int, member: Member, name_ids: Mapping[str, int], sources: Mappi
         "affiliation": affiliation or None,
         "email": author.email.lower() or (addresses[0] if len(addresses) == 1 else None),
         "orcid": author.orcid or None,
-        "source": sources[member.record] if author.id else None,
+        "source": sources[member.record],
         "source_id": author.id or None,
     }
 

@@ -16,6 +16,7 @@ from peerlode_disambiguator.identity import matching
 from peerlode_disambiguator.identity.commonness import Commonness
 from peerlode_disambiguator.identity.feedback import Kind
 from peerlode_disambiguator.identity.names import Name, in_reading_order, parsed
+from peerlode_disambiguator.linkage.sources import ORCID
 
 UNCOMMON = 9.0  # as `Commonness.surprise` measures
 _EVERY_MENTION = sa.select(t.mentions, t.names.c.printed).join(t.names, t.names.c.id == t.mentions.c.name_id)
@@ -38,8 +39,8 @@ def erase(connection: sa.Connection, person: int, commonness: Commonness) -> int
     by_name_alone = all(commonness.surprise(name.first, name.last) >= UNCOMMON for name in names if len(name.first) > 1)
     _blank_records(connection, own, by_name_alone and not _has_namesake(connection, person, names), commonness)
     _blank_versions(connection, {row.record_id for row in gone}, names)
-    listed = listings.erase(connection, {(row.source, row.source_id) for row in gone if row.source_id})
-    erasures.remember_listed(connection, listed)
+    keys = {*map(listings.key_of, gone), *((ORCID, row.orcid) for row in gone if row.orcid)}
+    erasures.remember_listed(connection, listings.erase(connection, keys))
     delete_in(connection, t.mentions.c.id, [row.id for row in gone])
     delete_in(connection, t.corrected_mentions.c.mention_id, [row.id for row in gone])
     theirs = t.corrections.c.person_id.in_(all_ids)

@@ -13,7 +13,7 @@ from peerlode_core.text import plain
 from peerlode_disambiguator import tables as t
 from peerlode_disambiguator.identity.clues import MOST_COAUTHORS
 from peerlode_disambiguator.identity.names import parsed
-from peerlode_disambiguator.linkage.sources import Sourced
+from peerlode_disambiguator.linkage.sources import ORCID, Sourced
 
 
 def remember(connection: sa.Connection, authorships: Sequence[tuple[Sourced, int]], by_name_alone: bool) -> None:
@@ -57,7 +57,7 @@ def without_erased(connection: sa.Connection, people: Sequence[ExtractedPerson])
 def among(connection: sa.Connection, people: Iterable[SourceId]) -> list[SourceId]:
     """The source "orcid" stands for ORCIDs."""
     erased = _all(connection)
-    return [p for p in people if _hash(*(() if p.source == "orcid" else ("id",)), p.source, p.value) in erased]
+    return [p for p in people if _hash(*(() if p.source == ORCID else ("id",)), p.source, p.value) in erased]
 
 
 def _all(connection: sa.Connection) -> set[bytes]:

@@ -36,7 +36,7 @@ def ingest(
             pairs.append((None, Sourced(next(numbers), source, key, record, frozenset([job]))))
     erasures.blank_out(connection, [(new, old.record if old else Record()) for old, new in pairs])
     changed = [(old, new) for old, new in pairs if not old or old.record != new.record]
-    records.keep_versions(connection, (old for old, _ in changed if old))
+    records.keep_versions(connection, (old for old, _ in changed if old), but=job)
     sighted = (new.id for old, new in pairs if not old or job not in old.imports)
     insert_all(connection, t.versions, ({"record_id": number, "import_id": job} for number in sighted))
     touched = [(old, new) for old, new in pairs if _matters(old, new)]
@@ -61,7 +61,7 @@ def withdraw(connection: sa.Connection, job: int, commonness: Commonness) -> Cou
             pairs.append((old, replace(old, record=record, imports=old.imports - {job})))
         restored = [(old, new) for old, new in pairs if old.record != new.record]
         erasures.blank_out(connection, [(new, old.record) for old, new in restored])
-        records.keep_versions(connection, (old for old, _ in restored))
+        records.keep_versions(connection, (old for old, _ in restored), but=job)
         touched, gone = [pair for pair in pairs if _matters(*pair)], [old for old in stored if old.id not in newest]
         merging.update(connection, gone + [old for old, _ in touched], [new for _, new in touched], commonness)
         counts.update(removed=len(gone), restored=len(restored), kept=len(pairs) - len(restored))

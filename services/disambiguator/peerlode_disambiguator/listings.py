@@ -1,6 +1,12 @@
-"""What a source says of a person apart from any paper, such as DBLP's aliases and homepages."""
+"""What a source says of a person apart from any paper, such as DBLP's aliases and homepages.
 
+A listing is filed under each of its ids, or else under its ORCID. In DBLP a person's id is their name, so an author
+without an id is looked up by the name as that source prints it.
+"""
+
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -8,7 +14,7 @@ from peerlode_core.database import delete_in, insert_all, rows_in
 from peerlode_core.stubs.events.v1.internal_pb2 import ExtractedPerson
 from peerlode_disambiguator import backlog, erasures, store
 from peerlode_disambiguator import tables as t
-from peerlode_disambiguator.linkage.sources import SourceKey
+from peerlode_disambiguator.linkage.sources import ORCID, SourceKey
 
 
 def ingest(connection: sa.Connection, job: int, people: Sequence[ExtractedPerson]) -> None:
@@ -16,10 +22,10 @@ def ingest(connection: sa.Connection, job: int, people: Sequence[ExtractedPerson
     rows = (
         {"import_id": job, "source_id": value, "payload": person.SerializeToString()}
         for person in kept
-        for value in person.ids
+        for value in _filed(person)
     )
     insert_all(connection, t.listings, rows)
-    _reexamine(connection, (value for person in kept for value in person.ids))
+    _reexamine(connection, (value for person in kept for value in _filed(person)))
 
 
 def withdraw(connection: sa.Connection, job: int) -> None:
@@ -28,14 +34,34 @@ def withdraw(connection: sa.Connection, job: int) -> None:
     connection.execute(sa.delete(t.listings).where(theirs))
 
 
-def of(connection: sa.Connection, keys: Collection[SourceKey]) -> dict[SourceKey, ExtractedPerson]:
-    """The newest listing of each id that has one."""
-    return {key: person for _, key, person in _stored(connection, keys)}
+def of(connection: sa.Connection, mentions: Collection[Any]) -> dict[int, list[ExtractedPerson]]:
+    """The newest listings of those rows of `store.MENTIONS` that have any."""
+    if not store.has_rows(connection, t.listings):
+        return {}
+    keys = [(number, key_of(row)) for number, row in store.with_twins(connection, mentions)]
+    keys += [(row.id, (ORCID, row.orcid)) for row in mentions if row.orcid]
+    newest, found = {key: person for _, key, person in _stored(connection, {key for _, key in keys})}, defaultdict(list)
+    for number, key in keys:
+        if key in newest:
+            found[number].append(newest[key])
+    return found
+
+
+def key_of(mention: Any) -> SourceKey:
+    return mention.source, mention.source_id or mention.printed
+
+
+def authors(connection: sa.Connection, values: Collection[str]) -> list[Any]:
+    """The name and person of the authors whom listings under these ids may be about."""
+    query = sa.select(store.LEAD.c.name_id, store.LEAD.c.person_id).distinct()
+    query = query.join_from(t.mentions, store.LEAD, store.ON_LEAD).join(t.names, t.names.c.id == t.mentions.c.name_id)
+    columns = t.mentions.c.source_id, t.mentions.c.orcid, t.names.c.printed
+    return [row for column in columns for row in rows_in(connection, query, column, values)]
 
 
 def erase(connection: sa.Connection, keys: Collection[SourceKey]) -> list[ExtractedPerson]:
     """Deletes and returns every listing of these ids and of their aliases."""
-    aliases = {(person.source, value) for _, _, person in _stored(connection, keys) for value in person.ids}
+    aliases = {(person.source, value) for _, _, person in _stored(connection, keys) for value in _filed(person)}
     found = _stored(connection, aliases)
     delete_in(connection, t.listings.c.id, [number for number, _, _ in found])
     return [person for _, _, person in found]
@@ -48,7 +74,9 @@ def _stored(connection: sa.Connection, keys: Collection[SourceKey]) -> list[tupl
     return [(row.id, key, person) for row, person in parsed if (key := (person.source, row.source_id)) in keys]
 
 
+def _filed(person: ExtractedPerson) -> Sequence[str]:
+    return person.ids or [person.orcid]
+
+
 def _reexamine(connection: sa.Connection, values: Iterable[str]) -> None:
-    query = sa.select(store.LEAD.c.name_id).join_from(t.mentions, store.LEAD, store.ON_LEAD)
-    names = rows_in(connection, query.distinct(), t.mentions.c.source_id, values)
-    backlog.mark_stale(connection, t.stale_names, (row.name_id for row in names))
+    backlog.mark_stale(connection, t.stale_names, (row.name_id for row in authors(connection, set(values))))

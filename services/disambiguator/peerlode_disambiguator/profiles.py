@@ -26,7 +26,7 @@ def build(
         names[1:] = [name for name in names[1:] if not is_hidden(name, renames)]
     orcids = Counter(known.orcids[mention.id] for mention in mentions if mention.id in known.orcids)
     source_ids = dict.fromkeys(key for mention in mentions for key in known.source_ids.get(mention.id, ()))
-    listed = [known.listed[key] for key in source_ids if key in known.listed]
+    listed = [listing for mention in mentions for listing in known.listed.get(mention.id, ())]
     homepages = () if any(rename.hidden_names for rename in renames) else (u for p in listed for u in p.homepages)
     placed = [(years[mention.paper_id], mention.id, mention.affiliation) for mention in mentions if mention.affiliation]
     return Profile(

@@ -63,10 +63,10 @@ def refile(connection: sa.Connection, old: Sequence[Sourced], new: Sequence[Sour
     return {handle for handle, _ in before ^ after}
 
 
-def keep_versions(connection: sa.Connection, superseded: Iterable[Sourced]) -> None:
-    """Before a record changes, the imports that gave it as it is get their own copy."""
+def keep_versions(connection: sa.Connection, superseded: Iterable[Sourced], but: int) -> None:
+    """Before an import changes a record, the other imports that gave it as it is get their own copy."""
     query = sa.update(t.versions).where(
-        t.versions.c.record_id == sa.bindparam("record"), t.versions.c.payload.is_(None)
+        t.versions.c.record_id == sa.bindparam("record"), t.versions.c.import_id != but, t.versions.c.payload.is_(None)
     )
     for batch in batches(superseded, 10_000):
         connection.execute(query, [{"record": old.id, "payload": old.record.SerializeToString()} for old in batch])

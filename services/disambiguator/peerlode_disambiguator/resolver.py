@@ -23,7 +23,7 @@ from peerlode_disambiguator.identity.groups import Groups
 from peerlode_disambiguator.identity.mentions import Mention
 from peerlode_disambiguator.identity.resolution import Labeller, Method, Resolution, resolve
 from peerlode_disambiguator.identity.scorer import Scorer
-from peerlode_disambiguator.linkage.sources import ALGORITHMIC_AUTHOR_IDS
+from peerlode_disambiguator.linkage.sources import guesses_authors
 
 MOST_FOR_HMRF = 2000  # mentions of one name; the field is quadratic in them
 OTHER_ID = 3.0  # log-odds against joining people whom an algorithm gave two ids; such sources often split a person
@@ -34,12 +34,14 @@ def examine(
 ) -> tuple[scope.Scope, Resolution]:
     """Only reads."""
     concerned = scope.load(connection)
-    held = concerned.identifiers.source_ids.items()
-    holders = [[n for n, keys in held for own, _ in keys if own == source] for source in ALGORITHMIC_AUTHOR_IDS]
+    holders = defaultdict(list)
+    for number, keys in concerned.identifiers.source_ids.items():
+        for source in filter(guesses_authors, dict(keys)):
+            holders[source].append(number)
 
     def judge(groups: Groups, small: Array, large: Array) -> Array:
         differ = np.zeros(len(small), bool)
-        for mentions in filter(None, holders):  # groups with the same id are one already
+        for mentions in holders.values():  # groups with the same id are one already
             has_id = np.bincount(groups.group_of, np.isin(groups.mention_ids, mentions)) > 0
             differ |= has_id[small] & has_id[large]
         return scorer.log_odds(groups.features(small, large)) - OTHER_ID * differ

@@ -15,7 +15,7 @@ from peerlode_disambiguator import tables as t
 from peerlode_disambiguator.identity import feedback
 from peerlode_disambiguator.identity.feedback import Feedback, Kind
 from peerlode_disambiguator.identity.mentions import Mention, Paper, Rule
-from peerlode_disambiguator.linkage.sources import ALGORITHMIC_AUTHOR_IDS, SourceKey
+from peerlode_disambiguator.linkage.sources import SourceKey, guesses_authors
 
 
 @dataclass
@@ -24,7 +24,7 @@ class Identifiers:
 
     source_ids: dict[int, list[SourceKey]]
     orcids: dict[int, str]
-    listed: dict[SourceKey, ExtractedPerson]
+    listed: dict[int, list[ExtractedPerson]]
 
 
 @dataclass
@@ -58,10 +58,11 @@ def load(connection: sa.Connection) -> Scope:
     # Whoever shares an id or a correction with these mentions is concerned too, whatever their name.
     people = stale_people | store.renamed_to(connection, touched)
     known = _identifiers(connection, rows)
-    aliases = {value for person in known.listed.values() for value in person.ids}
-    aliases.update(value for keys in known.source_ids.values() for _, value in keys)
-    for column, values in (t.mentions.c.orcid, known.orcids.values()), (t.mentions.c.source_id, aliases):
-        people.update(row.person_id for row in rows_in(connection, store.HOLDERS.distinct(), column, values))
+    values = (value for keys in known.source_ids.values() for _, value in keys)
+    for column, shared in (t.mentions.c.orcid, known.orcids.values()), (t.mentions.c.source_id, values):
+        people.update(row.person_id for row in rows_in(connection, store.HOLDERS.distinct(), column, shared))
+    aliases = {value for listed in known.listed.values() for p in listed for value in (*p.ids, p.orcid)}
+    people.update(row.person_id for row in listings.authors(connection, aliases) if row.person_id)
     history = history_of(connection, rows)
     tied = {m for given in history if given.kind not in feedback.PARTING for m in given.moved | given.stayed} - free
     fresh = rows | _by(connection, t.mentions.c.id, tied)
@@ -94,12 +95,10 @@ def _by(connection: sa.Connection, column: Any, values: Iterable[int]) -> dict[i
 
 def _identifiers(connection: sa.Connection, rows: dict[int, Any]) -> Identifiers:
     vouched = [row for row in rows.values() if not row.overruled]
-    source_ids = store.source_ids(connection, vouched)
-    listed = listings.of(connection, {key for keys in source_ids.values() for key in keys})
-    orcids = {
-        n: listed[key].orcid for n, keys in source_ids.items() for key in keys if key in listed and listed[key].orcid
-    }
-    return Identifiers(source_ids, orcids | {row.id: row.orcid for row in vouched if row.orcid}, listed)
+    listed = listings.of(connection, vouched)
+    orcids = {number: person.orcid for number, own in listed.items() for person in own if person.orcid}
+    orcids |= {row.id: row.orcid for row in vouched if row.orcid}
+    return Identifiers(store.source_ids(connection, vouched), orcids, listed)
 
 
 def _renames(connection: sa.Connection, people: set[int]) -> dict[int, list[Any]]:
@@ -139,16 +138,18 @@ def _rules(history: list[Feedback], rows: dict[int, Any], known: Identifiers, fr
     sources: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     orcids, settled = defaultdict(list), defaultdict(list)
     for number, row in rows.items():
-        for key in known.source_ids.get(number, ()):
-            sources[key[0]][min(known.listed[key].ids) if key in known.listed else key[1]].append(number)
+        if number in known.source_ids or number in known.listed:
+            listed = {person.source: min(person.ids) for person in known.listed.get(number, ()) if person.ids}
+            for source, value in {*known.source_ids.get(number, ()), *listed.items()}:
+                sources[source][listed.get(source, value)].append(number)
         if number in known.orcids:
             orcids[known.orcids[number]].append(number)
         if number not in free:
             settled[row.person_id].append(number)
-    curated, guessed = sorted(sources.keys() - ALGORITHMIC_AUTHOR_IDS), sorted(sources.keys() & ALGORITHMIC_AUTHOR_IDS)
+    guessed = sorted(filter(guesses_authors, sources))
     return [
         feedback.to_rule(history),
-        *(Rule.of_ids(f"source {source}", sources[source].values()) for source in curated),
+        *(Rule.of_ids(f"source {source}", sources[source].values()) for source in sorted(sources.keys() - guessed)),
         Rule.of_ids("orcid", orcids.values()),
         *(Rule(list(sources[source].values()), names_must_agree=True) for source in guessed),
         Rule.of_ids("settled", settled.values()),

@@ -1,7 +1,7 @@
 """Finds things in the network by whatever users call them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 import sqlalchemy as sa
@@ -61,14 +61,21 @@ def has_rows(connection: sa.Connection, table: sa.Table) -> bool:
     return connection.scalar(sa.select(sa.literal(1)).select_from(table).limit(1)) is not None
 
 
-def source_ids(connection: sa.Connection, mentions: Collection[Any]) -> dict[int, list[sources.SourceKey]]:
-    """What all of a paper's records call each author, for those rows of MENTIONS that have any id."""
-    found = defaultdict(list, {row.id: [(row.source, row.source_id)] for row in mentions if row.source_id})
-    twins = sa.select(t.mentions.c.same_as, t.mentions.c.source, t.mentions.c.source_id)
+def with_twins(connection: sa.Connection, mentions: Collection[Any]) -> Iterator[tuple[int, Any]]:
+    """Each row of MENTIONS under its id, and under the same id its author's mentions in the paper's other records."""
+    yield from ((row.id, row) for row in mentions)
+    twins = sa.select(*t.mentions.c["same_as", "source", "source_id"], t.names.c.printed)
+    twins = twins.join(t.names, t.names.c.id == t.mentions.c.name_id)
     if connection.execute(twins.where(t.mentions.c.same_as.is_not(None)).limit(1)).first():
-        for lead, source, value in rows_in(connection, twins, t.mentions.c.same_as, (row.id for row in mentions)):
-            if value:
-                found[lead].append((source, value))
+        found = rows_in(connection, twins, t.mentions.c.same_as, (row.id for row in mentions))
+        yield from ((row.same_as, row) for row in found)
+
+
+def source_ids(connection: sa.Connection, mentions: Collection[Any]) -> dict[int, list[sources.SourceKey]]:
+    found = defaultdict(list)
+    for number, row in with_twins(connection, mentions):
+        if row.source_id:
+            found[number].append((row.source, row.source_id))
     return found
 
 
@@ -122,7 +129,7 @@ def holders(connection: sa.Connection, references: Collection[str]) -> dict[str,
     for (source, value), papers in shares.items():
         ranked = sorted(papers, key=lambda person: (-papers[person], person))
         for text in value, f"{source}:{value}":  # an algorithm's id has strays, and means whoever has most of it
-            by_id[text].update(ranked[:1] if source in sources.ALGORITHMIC_AUTHOR_IDS else ranked)
+            by_id[text].update(ranked[:1] if sources.guesses_authors(source) else ranked)
     for row in rows_in(connection, HOLDERS, t.mentions.c.orcid, filter(None, map(ids.orcid, wanted.values()))):
         by_orcid[row.orcid].add(row.person_id)
     found = {}

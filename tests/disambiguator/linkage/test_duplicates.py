@@ -28,6 +28,10 @@ ONE_PAPER = {
     "a preprint": (record("a", doi="10.1/x"), record("b", doi="10.48550/arxiv.2001.1")),
     "a short title": (record("a", title="Reef fish"), record("b", title="Reef Fish")),
     "two BibTeX files": (record("bibtex", "q20", local_to=1), record("bibtex", "reef", local_to=2)),
+    "two authors' ORCID entries": (
+        record("orcid", "1", team="Y Belkadi", doi="10.1/x"),
+        record("orcid", "2", team="I Solvane", doi="10.1/x"),
+    ),
     "one DOI and title listed twice": (record("a", "1", doi="10.1/x"), record("a", "2", doi="10.1/x")),
 }
 TWO_PAPERS = {

@@ -11,7 +11,7 @@ from peerlode_core.text import terms
 
 # Whose fields a merged paper prefers: the user's own files, then what people curate. "" stands for any other source.
 PRECEDENCE = "native", "dblp", "pubmed", "crossref", "wos", "scopus", "openalex", "", "arxiv"
-ALGORITHMIC_AUTHOR_IDS = frozenset(("openalex", "scopus"))
+ORCID = "orcid"  # each of its records is one author's own entry for a paper, and may name nobody else
 
 _GENERIC_WORDS = """
     abstracts acknowledgements acknowledgments addendum address afterword announcements author board book calendar call
@@ -85,6 +85,11 @@ def canonical(source: str, value: str) -> SourceKey:
 
 def handle(source: str, value: str) -> int:
     return _handle(*canonical(source, value))
+
+
+def guesses_authors(source: str) -> bool:
+    """Whether an algorithm made its author ids. A spreadsheet's come from a publisher's."""
+    return source in ("openalex", "scopus", "mag", "aminer") or source.startswith("sheet-")
 
 
 def is_generic(title: str) -> bool:
