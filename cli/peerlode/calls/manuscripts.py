@@ -11,15 +11,19 @@ from peerlode.calls import people, tables
 from peerlode.calls.people import Entry
 from peerlode.commands.files import read_records
 from peerlode.output import messages
-from peerlode_core import sheets
+from peerlode_core import contact, sheets
 from peerlode_core.errors import InvalidError
+from peerlode_core.text import plain
 
 Manuscript = dict[str, Any]
 LONGEST_TITLE = 300
+_SHEETS = ".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ""
 # What a call's sheet has beyond a sheet of papers.
 _EXTRAS = sheets.Columns(
     {
-        "title": ("title", "paper title", "submission title", "proposal title"),
+        "title": ("title", "paper title", "submission title", "manuscript title", "proposal title", "project title"),
+        "affiliation": ("author affiliations", *people.HEADERS["affiliation"], "institutions", "host institution"),
+        "email": ("author emails", "emails", *people.HEADERS["email"], "contact email"),
         "forum": ("forum",),
         "author_ids": ("authorids", "author ids"),
         "conflicts": ("conflicts", "pc conflicts", "collaborators", "conflict domains", "excluded reviewers", "coi"),
@@ -54,18 +58,18 @@ def read_manuscripts(path: Path) -> list[Manuscript]:
     if not path.is_file():  # a pipe can be read only once
         return _of_records(path)
     with tables.opened(path) as file:
-        is_sheet = path.suffix.lower() not in (".jsonl", ".json", ".bib", ".gz") and sheets.has_header(file, _EXTRAS)
+        is_sheet = path.suffix.lower() in _SHEETS and sheets.has_header(file, _EXTRAS)
         if (
             not is_sheet
             and path.suffix.lower() in (".txt", ".md")
             and not (text := tables.text_of(file)).startswith("{")
         ):
             return [of_text(text)]
-        extras = list(sheets.read(file, _EXTRAS)) if is_sheet else []
+        extras = [row for row in sheets.read(file, _EXTRAS) if row.cells["title"]] if is_sheet else []
         authors = _workbook_authors(file) if is_sheet and sheets.is_workbook(file) else {}
     manuscripts = _with_authors(_of_records(path), authors)
-    with tables.opened(path):
-        return list(_with_extras(manuscripts, extras))
+    with tables.naming(path):
+        return list(_with_extras(manuscripts, extras)) if any(len(row.cells) > 1 for row in extras) else manuscripts
 
 
 def add_authors(manuscripts: list[Manuscript], path: Path) -> None:
@@ -112,25 +116,28 @@ def _with_authors(manuscripts: list[Manuscript], authors: dict[str, list[Entry]]
 
 
 def _with_extras(manuscripts: list[Manuscript], rows: list[sheets.Row]) -> Iterator[Manuscript]:
-    def key(title: str) -> str:
-        return re.sub(r"[^a-z0-9]", "", title.lower()) or title
-
-    titled = defaultdict(list)
-    for row in rows:
-        titled[key(row.cells["title"])].append(row)
-    for manuscript in manuscripts:
-        same = titled[key(manuscript["title"])]
-        row = same.pop(0) if same else sheets.Row(0, {})
-        if row.cells.get("deleted", "").lower() in ("yes", "true", "1", "x"):
+    if len(rows) != len(manuscripts):
+        raise InvalidError("Not every row could be read as a manuscript. Mend or delete the others.")
+    for manuscript, row in zip(manuscripts, rows, strict=True):
+        if row.cells.get("deleted", "").lower() in ("yes", "true", "1", "x", "✔"):
             messages.print(f"Manuscript {manuscript['id']} is left out: the sheet marks it as deleted.", style="yellow")
             continue
         _add_ids(manuscript["authors"], row.cells.get("author_ids", ""))
+        _add_unpaired(manuscript["authors"], row.cells)
         yield manuscript | {
             "id": row.cells.get("forum", "").rpartition("id=")[2] or manuscript["id"],
             "conflicts": people.declared(row.cells.get("conflicts", "")),
             "fields": [field.strip() for field in re.split(r"[\n;|,]", row.cells.get("fields", "")) if field.strip()],
             "seats": tables.whole_number(row, "seats"),
         }
+
+
+def _add_unpaired(authors: list[Entry], cells: dict[str, str]) -> None:
+    """An institution or an address counts for conflicts even if the sheet does not tell which author's it is."""
+    places = [place.strip() for place in re.split(r"[;\n]", cells.get("affiliation", ""))]
+    for field, values in ("affiliation", places), ("email", contact.separate(cells.get("email", ""))[1]):
+        known = {plain(author.get(field, "")) for author in authors}
+        authors.extend({field: value} for value in dict.fromkeys(values) if value and plain(value) not in known)
 
 
 def _add_ids(authors: list[Entry], cell: str) -> None:

@@ -56,7 +56,7 @@ def read_pairs(path: Path, kind: str, manuscripts: Collection[str], members: Col
 
 def _pairs(row: Row, kind: str, has_header: bool) -> Iterator[Pair]:
     cells, bid = row.cells, 0.0
-    who = people.of_cells(cells)
+    who = people.of_cells(cells | {"person": ""} if "number" in cells else cells)
     choices = who.get("id"), who.get("email"), who.get("person"), who.get("orcid"), cells.get("number"), who.get("name")
     if not (reviewer := next(filter(None, choices), "")) or not cells["manuscript"]:
         raise InvalidError(f"In {row.place}, the manuscript or the reviewer is missing.")

@@ -8,7 +8,7 @@ from peerlode_core import contact, ids, institutions
 
 Entry = dict[str, Any]
 HEADERS = {
-    "name": ("name", "full name", "reviewer name", "member name", "author name", "reviewer", "author", "member"),
+    "name": ("name", "full name", "reviewer name", "member name", "author name", "reviewer", "author"),
     "first": ("first name", "first", "given name", "given names", "forename"),
     "last": ("last name", "last", "family name", "surname"),
     "email": ("email", "email address", "mail", "preferred email"),
@@ -27,6 +27,8 @@ def of_cells(cells: Mapping[str, str]) -> Entry:
     """A name's cell may also hold an address or an institution."""
     given = {field: cells.get(field, "") for field in ("id", "person", "orcid", "affiliation")}
     given["email"] = next(iter(contact.separate(cells.get("email", ""))[1]), "")
+    if given["person"].isdecimal():  # EasyChair's "person #" is its own number, so it must agree with the name
+        given["id"], given["person"] = given["id"] or given["person"], ""
     parts = f"{cells.get('first', '')} {cells.get('last', '')}".strip()
     typed = of_text(cells["name"]) if cells.get("name") and not cells.get("last") else {"name": parts}
     if cells.get("last") and not cells.get("first") and cells.get("name"):  # the headers "Name" and "Surname"
@@ -65,7 +67,7 @@ def declared(cell: str) -> list[Entry]:
 
 def _name_and_place(text: str) -> tuple[str, str]:
     if found := _PLACED.fullmatch(text):
-        return found[1], found[2]
+        return found[1].strip(" ,;"), found[2]
     name, *rest = (part.strip(' "') for part in re.split(r"[\t;|,]| [-–—] ", text))
     if rest and " " not in name and name.isalpha() and not institutions.names_one(rest[0]):  # "Lee, Ann"
         name = f"{name}, {rest.pop(0)}"

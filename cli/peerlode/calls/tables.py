@@ -14,16 +14,20 @@ LARGEST_FILE = 200_000_000
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[IO[bytes]]:
-    """A file that can seek, even if it is a pipe. Errors are given its name."""
-    with path.open("rb") as file:
-        content = file.read(LARGEST_FILE + 1)
+def naming(path: Path) -> Iterator[None]:
     try:
-        if len(content) > LARGEST_FILE:
-            raise TooLargeError(f"It is larger than {LARGEST_FILE // 10**6} MB.")
-        yield io.BytesIO(content)
+        yield
     except PeerlodeError as error:
         raise InvalidError(f"{path}: {error}") from None
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[IO[bytes]]:
+    """A file that can seek, even if it is a pipe. Errors are given its name."""
+    with naming(path), path.open("rb") as file:
+        if len(content := file.read(LARGEST_FILE + 1)) > LARGEST_FILE:
+            raise TooLargeError(f"It is larger than {LARGEST_FILE // 10**6} MB.")
+        yield io.BytesIO(content)
 
 
 def text_of(file: IO[bytes]) -> str:
