@@ -41,13 +41,13 @@ def undo(connection: sa.Connection, public_id: str) -> Any:
 
 
 def excluded(connection: sa.Connection, people: Iterable[int]) -> dict[int, set[int]]:
-    """Each person's excluded papers. An exclusion follows its person into a merge."""
+    """Each person's excluded papers. An exclusion follows its person, and its paper, into a merge."""
     wanted, rows = set(people), connection.execute(sa.select(exclusions)).all()
     living = store.survivors(connection, (row.person_id for row in rows))
     found, before = defaultdict[int, set[int]](set), defaultdict[int, int](int)
     for row in rows:
         if (person := living.get(row.person_id, 0)) in wanted:
-            found[person].update(row.paper_ids)
+            found[person].update(store.surviving_papers(connection, row.paper_ids).values())
             before[person] = max(before[person], row.before)
     query = sa.select(t.mentions.c.person_id, t.papers.c.id, t.papers.c.year)
     query = query.join(t.papers, t.papers.c.id == t.mentions.c.paper_id)

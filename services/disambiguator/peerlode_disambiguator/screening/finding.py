@@ -2,16 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
 
 import sqlalchemy as sa
 
 from peerlode_core import ids
 from peerlode_core.database import rows_in
-from peerlode_core.errors import PeerlodeError
 from peerlode_core.institutions import Directory, named_in
 from peerlode_core.stubs.disambiguator.v1.screening_pb2 import Entry
 from peerlode_core.stubs.events.v1.profile_pb2 import Profile
@@ -58,10 +55,7 @@ def identify(connection: sa.Connection, entries: Sequence[Entry]) -> tuple[list[
 def _holders(connection: sa.Connection, entries: Sequence[Entry]) -> dict[str, set[int]]:
     """The people who have each id, ORCID and e-mail address."""
     references = {text for entry in entries for text in (entry.person, entry.id, entry.orcid) if text}
-    held = defaultdict[str, set[int]](set)
-    for reference in references:
-        with suppress(PeerlodeError):
-            held[reference].add(store.find_person(connection, reference))
+    held = defaultdict(set, store.holders(connection, references))
     query = sa.select(t.mentions.c.email, t.mentions.c.person_id).where(t.mentions.c.person_id.is_not(None))
     for email, person in rows_in(connection, query, t.mentions.c.email, (e.email.lower() for e in entries if e.email)):
         held[email].add(person)
@@ -105,7 +99,7 @@ def _by_name(one: Identity, place: str, namesakes: Namesakes[int], posts: dict[i
     one.is_found = len(one.likely) == 1 and is_convincing
 
 
-def _names(profile: Any) -> list[Name]:
+def _names(profile: Profile) -> list[Name]:
     """John Smith, once printed "J. Smith", is not Jane. A hidden name is not among them."""
     shown = [store.parsed(printed) for printed in (profile.name, *profile.other_names)]
     return [name for name in shown if len(name.first) > 1] or shown
