@@ -1,6 +1,7 @@
-"""The main job on the ACL corpus, through each interface:  python -m benchmarks.pipeline DATA
+"""Importing the ACL corpus:  python -m benchmarks.pipeline DATA
 
-Targets: the import in 240 s and 3 GB, of which identifying people takes 60 s; ten more papers identified in 1 s.
+Targets: every stage in 7 minutes and 3 GB, of which identifying people takes 60 s;
+ten more papers identified in 1 s.
 """
 
 import argparse
@@ -10,7 +11,6 @@ import subprocess
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,10 +18,7 @@ import httpx
 import numpy as np
 import psutil
 
-from benchmarks.command import PEERLODE, environment, output_of, serving
-from peerlode import embedded
-from peerlode_core.settings import Settings
-from peerlode_core.stubs.search.v1.search_pb2 import FindExpertsRequest
+from benchmarks.command import PEERLODE, environment, serving
 
 
 def timed_import(folder: Path, corpus: Path) -> dict:
@@ -45,16 +42,6 @@ def timed_import(folder: Path, corpus: Path) -> dict:
     return {"seconds": round(time.perf_counter() - began, 1), "peak_gb": round(peak / 1e9, 2), "stages": seconds}
 
 
-def latencies(ask: Callable[[str], object], queries: Sequence[str]) -> dict:
-    ask("warm up the model")
-    times = []
-    for query in queries:
-        began = time.perf_counter()
-        ask(query)
-        times.append((time.perf_counter() - began) * 1000)
-    return {"median_ms": round(float(np.median(times)), 1), "p95_ms": round(float(np.percentile(times, 95)), 1)}
-
-
 def ten_more(http: httpx.Client, papers: list[dict]) -> dict:
     """New papers by the teams of these ones."""
     body = "\n".join(
@@ -75,25 +62,13 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="a new folder to import into, which is then left there")
     arguments = parser.parse_args()
     corpus = arguments.data / "corpora/acl/papers.jsonl.gz"
-    with (arguments.data / "experts/acl-topics/queries.jsonl").open() as lines:
-        queries = [json.loads(line)["title"] for line in lines]
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.keep or Path(scratch, "data")
         report = {"import": timed_import(folder, corpus)}
         print(report, flush=True)
-        began = time.perf_counter()
-        output_of(folder, "experts", "statistical machine translation")
-        report["cold_command_s"] = round(time.perf_counter() - began, 2)
-        with embedded.services(Settings(data=folder)) as clients:
-            report["experts_grpc"] = latencies(
-                lambda q: clients.search.FindExperts(FindExpertsRequest(query=q)), queries
-            )
         with gzip.open(corpus) as lines:
             papers = np.random.default_rng(0).choice([json.loads(line) for line in lines], (6, 10))
         with serving(folder) as url, httpx.Client(base_url=url, trust_env=False, timeout=600) as http:
-            report["experts_rest"] = latencies(
-                lambda q: http.get("/v1/experts", params={"q": q}).raise_for_status(), queries
-            )
             first, *later = [ten_more(http, list(ten)) for ten in papers]
             report["ten_more_with_workers_to_start"] = first
             report["ten_more"] = {key: float(np.median([run[key] for run in later])) for key in first}

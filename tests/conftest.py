@@ -52,7 +52,7 @@ def example():
     return EXAMPLE
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def serve():
     return _serve
 

@@ -23,8 +23,10 @@ from peerlode_core.stubs.disambiguator.v1.screening_pb2_grpc import add_Screenin
 from peerlode_core.stubs.events.v1.internal_pb2 import ModelPublished, NetworkChanged, PapersExtracted
 from peerlode_core.stubs.extractor.v1.extractor_pb2_grpc import add_ExtractorServiceServicer_to_server
 from peerlode_core.stubs.extractor.v1.harvests_pb2_grpc import add_HarvestServiceServicer_to_server
+from peerlode_core.stubs.search.v1.connections_pb2_grpc import add_ConnectionServiceServicer_to_server
 from peerlode_core.stubs.search.v1.reviews_pb2_grpc import add_ReviewServiceServicer_to_server
 from peerlode_core.stubs.search.v1.search_pb2_grpc import add_SearchServiceServicer_to_server
+from peerlode_core.stubs.search.v1.suggestions_pb2_grpc import add_SuggestionServiceServicer_to_server
 from peerlode_core.stubs.topic_model.v1.topic_model_pb2_grpc import add_TopicModelServiceServicer_to_server
 from peerlode_core.stubs.wiki_mapper.v1.wiki_mapper_pb2_grpc import add_WikiMapperServiceServicer_to_server
 from peerlode_disambiguator import tables as network_store
@@ -36,8 +38,10 @@ from peerlode_extractor.harvesting.servicer import Harvests
 from peerlode_extractor.servicer import Extractor
 from peerlode_gateway.app import create_app
 from peerlode_search import store as search_store
+from peerlode_search.connection_servicer import Connections
 from peerlode_search.reviewing.servicer import Reviews
 from peerlode_search.servicer import Search
+from peerlode_search.suggestion_servicer import Suggestions
 from peerlode_topic_model import store as topic_store
 from peerlode_topic_model.servicer import Topics
 from peerlode_wiki_mapper import store as wiki_store
@@ -128,6 +132,8 @@ def services(settings: Settings) -> Iterator[Clients]:
         add_CorrectionServiceServicer_to_server(Corrections(of_network[1], network.worker), server)
         add_TopicModelServiceServicer_to_server(topics, server)
         add_SearchServiceServicer_to_server(search, server)
+        add_ConnectionServiceServicer_to_server(Connections(search.library, clients), server)
+        add_SuggestionServiceServicer_to_server(Suggestions(search.library, clients), server)
 
         expiries = (
             _Expiry(extracted, network.consumed),

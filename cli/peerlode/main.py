@@ -5,7 +5,19 @@ import sys
 
 import typer
 
-from peerlode.commands import corrections, experts, files, harvests, network, reviews, serve, topics, wiki
+from peerlode.commands import (
+    connections,
+    corrections,
+    experts,
+    files,
+    harvests,
+    network,
+    reviews,
+    serve,
+    suggestions,
+    topics,
+    wiki,
+)
 from peerlode.output import messages
 from peerlode_core.errors import PeerlodeError
 
@@ -38,7 +50,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for module in files, harvests, experts, reviews, network, corrections, topics, wiki, serve:
+for module in files, harvests, experts, reviews, connections, suggestions, network, corrections, topics, wiki, serve:
     app.add_typer(module.app)
 
 

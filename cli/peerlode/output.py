@@ -1,9 +1,9 @@
 """Tables for people and data for programs, on standard output. Everything else goes to standard error."""
 
-import csv
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
+from itertools import chain
 from typing import Annotated, Any
 
 import orjson
@@ -12,6 +12,8 @@ from rich import box
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.table import Table
+
+from peerlode_core.tabular import csv_chunks
 
 # Titles and names are users' text, never markup.
 messages = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -54,16 +56,7 @@ def write_json(data: Any) -> None:
 
 
 def write_csv(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """A spreadsheet would run a cell that starts like a formula, so such text gets an apostrophe."""
-
-    def cell(value: Any) -> Any:
-        value = "; ".join(value) if isinstance(value, list) else value
-        return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")) else value
-
-    with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(columns)
-        writer.writerows(map(cell, row) for row in rows)
+    sys.stdout.buffer.writelines(csv_chunks(chain([columns], rows)))
 
 
 def write_table(columns: Sequence[str], rows: Iterable[Sequence[Any]], title: str = "") -> None:

@@ -29,6 +29,11 @@ def to_lines(array: Array) -> list[str]:
     return array.tobytes().decode().split("\n")[:-1]
 
 
+def ranges(starts: Array, lengths: Array) -> Array:
+    """Each start and the numbers that follow it, end to end."""
+    return np.asarray(np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum()))
+
+
 def places(ordered: Array, wanted: Array) -> tuple[Array, Array]:
     """Where the wanted values are in a sorted array, and a mask of those that are there at all."""
     found = np.searchsorted(ordered, wanted)

@@ -24,19 +24,16 @@ TRAINING = IdKind("pl-t")
 HARVEST = IdKind("pl-h")
 WIKI_JOB = IdKind("pl-g")
 EXCLUSION = IdKind("pl-x")
+_ORCID = re.compile(r"(?:(?:HTTPS?://)?(?:WWW\.)?ORCID(?:\.ORG/|:))?([0-9]{15}[0-9X])/*")
 
 
 def orcid(text: str) -> str | None:
     """The canonical form, or None if the text is no ORCID or its check digit is wrong."""
-    found = re.fullmatch(
-        r"(?:(?:HTTPS?://)?(?:WWW\.)?ORCID(?:\.ORG/|:))?([0-9]{15}[0-9X])",
-        re.sub(r"[\s-]", "", text.upper()).rstrip("/"),
-    )
-    if not found:
+    if not (found := _ORCID.fullmatch("".join(text.upper().replace("-", "").split()))):
         return None
     digits = found[1]
-    check = (12 - sum(int(digit) << 15 - place for place, digit in enumerate(digits[:15]))) % 11
-    return "-".join(re.findall("....", digits)) if digits[15] == "0123456789X"[check] else None
+    check = (12 - 2 * int(digits[:15], 13)) % 11  # ISO 7064 weighs the digits by powers of 2, and 13 is 2 mod 11
+    return f"{digits[:4]}-{digits[4:8]}-{digits[8:12]}-{digits[12:]}" if digits[15] == "0123456789X"[check] else None
 
 
 def doi(text: str) -> str:

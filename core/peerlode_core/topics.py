@@ -1,9 +1,9 @@
-"""A published topic model: its counts, and the distributions that follow from them. NumPy alone can read it."""
+"""A published topic model: its counts, and the distributions that follow from them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
@@ -11,8 +11,12 @@ from peerlode_core import arrays
 from peerlode_core.arrays import Array
 from peerlode_core.stubs.common.v1.common_pb2 import TopicShare
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
 _TABLES = "words", "people", "papers", "venues", "years"
 _INFERENCE_STEPS = 30
+_MOST_WORDS = 100
 
 
 class Table(NamedTuple):
@@ -27,7 +31,7 @@ class Table(NamedTuple):
         """Dense, with zeros for an id that the model has not seen."""
         found, present = arrays.places(self.ids, ids)
         lengths = self.starts[found + 1] - self.starts[found]
-        entries = np.repeat(self.starts[found] - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
+        entries = arrays.ranges(self.starts[found], lengths)
         dense = np.zeros((len(ids), width), np.float32)
         dense[np.repeat(np.flatnonzero(present), lengths), self.topics[entries]] = self.counts[entries]
         return dense
@@ -61,6 +65,10 @@ class TopicModel:
     def _word_ids(self) -> dict[str, int]:
         return {stem: number for number, stem in enumerate(self.stems)}
 
+    @cached_property
+    def _matrices(self) -> dict[int, "csr_array"]:
+        return {}
+
     def phi(self, terms: Sequence[str]) -> Array:
         """P(w|z), a row for each of the terms that the model knows."""
         ids = np.array([self._word_ids[term] for term in terms if term in self._word_ids], np.int64)
@@ -70,6 +78,39 @@ class TopicModel:
         """P(z|person), P(z|paper) or P(z|venue)."""
         counts = table.rows(ids, self.topics) + self.alpha
         return np.asarray(counts / counts.sum(1, keepdims=True))
+
+    def lifts(self, terms: Sequence[str]) -> Array:
+        """P(w|z) / P(w), a row for each of a text's first terms that the model knows."""
+        phi = self.phi(terms[:_MOST_WORDS])
+        return np.asarray(phi / (phi @ (self.totals + 1) / (self.totals + 1).sum())[:, None], np.float32)
+
+    def expected(self, table: Table, ids: Array, values: Array) -> Array:
+        """`theta(table, ids) @ values.T`, without the dense rows."""
+        columns = np.vstack([values, np.ones(self.topics)]).T.astype(np.float32)  # the last sums a row's counts
+        sums = self._counts(table, ids) @ columns + self.alpha * columns.sum(0)
+        return np.asarray(sums[:, :-1] / sums[:, -1:])
+
+    def shares(self, table: Table, ids: Array) -> "csr_array":
+        """Each thing's words by topic, as shares, without the prior."""
+        counts = self._counts(table, ids)
+        return counts / counts.sum(1).clip(1e-9)[:, None]
+
+    def _counts(self, table: Table, ids: Array) -> "csr_array":
+        from scipy.sparse import csr_array
+
+        if id(table) not in self._matrices:  # an empty last row stands for ids that the model has not seen
+            starts = np.append(table.starts, table.starts[-1]).astype(np.int32)
+            parts = table.counts, table.topics.astype(np.int32), starts
+            self._matrices[id(table)] = csr_array(parts, shape=(len(table.ids) + 1, self.topics))
+        found, present = arrays.places(table.ids, ids)
+        rows = np.full(len(ids), len(table.ids))
+        rows[present] = found
+        return self._matrices[id(table)][rows]
+
+    def log_lift(self, table: Table, ids: Array, terms: Sequence[str]) -> Array:
+        """The mean over the terms of log(P_ACT(w|thing) / P(w)): how much likelier than average it is to use them."""
+        lifts = self.lifts(terms)
+        return np.asarray(np.log(self.expected(table, ids, lifts)).mean(1)) if len(lifts) else np.zeros(len(ids))
 
     def infer(self, terms: Sequence[str]) -> Array:
         """P(z|text), or zeros if no term is known: collapsed variational updates, which need no random numbers."""

@@ -10,13 +10,15 @@ from peerlode_gateway.guard import Guard
 from peerlode_gateway.metrics import Metrics
 from peerlode_gateway.problems import answer_with_problems
 from peerlode_gateway.routes import (
+    connections,
     corrections,
-    experts,
     harvests,
     health,
     imports,
     network,
     reviews,
+    search,
+    suggestions,
     topics,
     trainings,
     wiki,
@@ -33,7 +35,20 @@ def create_app(clients: Clients) -> FastAPI:
     )
     app.state.clients, app.state.metrics = clients, CollectorRegistry()
     # Ids may hold slashes, so the routes that end in one come last.
-    for module in experts, reviews, imports, harvests, corrections, topics, trainings, wiki, network:
+    modules = (
+        search,
+        connections,
+        suggestions,
+        reviews,
+        imports,
+        harvests,
+        corrections,
+        topics,
+        trainings,
+        wiki,
+        network,
+    )
+    for module in modules:
         app.include_router(module.router, prefix="/v1")
     app.include_router(health.router)
     answer_with_problems(app)

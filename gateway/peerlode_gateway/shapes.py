@@ -29,6 +29,12 @@ class Page(Shape, Generic[T]):
     next_cursor: OptionalText
 
 
+class Answer(Page[T], Generic[T]):
+    """`notice` says how the question was read, or why there is no answer."""
+
+    notice: OptionalText
+
+
 class SourceId(Shape):
     source: str
     value: str

@@ -7,10 +7,11 @@ from peerlode_core import events
 from peerlode_core.database import Database
 from peerlode_core.errors import ConflictError
 from peerlode_core.stubs.events.v1.internal_pb2 import ModelPublished
-from peerlode_disambiguator import tables
+from peerlode_disambiguator.screening import tables
 from peerlode_extractor import store as extractor
-from peerlode_search import store as search
+from peerlode_search.reviewing import tables as search
 from peerlode_topic_model import store as topic_model
+from peerlode_wiki_mapper import store as wiki_mapper
 
 
 @pytest.fixture
@@ -20,7 +21,7 @@ def database(tmp_path):
     return database
 
 
-@pytest.mark.parametrize("service", [extractor, tables, topic_model, search])
+@pytest.mark.parametrize("service", [extractor, tables, topic_model, wiki_mapper, search])
 def test_migrations_make_the_tables_that_the_code_uses(tmp_path, service):
     database = Database.at(tmp_path / "store.sqlite")
     database.migrate(service.MIGRATIONS)

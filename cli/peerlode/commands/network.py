@@ -63,5 +63,9 @@ def status(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
         (f"model {m['kind']}", f"version {m['version']}, {m['topics']} topics, trained by {m['backend']}")
         for m in found["models"]
     ]
+    graph = found["wikipedia"]
+    rows += [
+        ("Wikipedia", found["wikipedia_advice"] or f"{graph['pages']:,} pages, {graph['categories']:,} categories")
+    ]
     rows += [("unfinished", work["error"] or f"{work['stage']}, {work['progress']:.0%}") for work in found["backlog"]]
     output.show(form, found, ("item", "value"), rows)

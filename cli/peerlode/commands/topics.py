@@ -80,11 +80,17 @@ def train(context: typer.Context, model: Model = "act1", form: FormatOption = Fo
 
 @app.command()
 def cancel(context: typer.Context, job: str) -> None:
-    """Cancel an import, a harvest, a training or a Wikipedia job."""
+    """Cancel a job, such as an import or a training."""
     from peerlode_core import ids
 
-    homes = {ids.TRAINING: "trainings", ids.HARVEST: "harvests", ids.WIKI_JOB: "wiki/jobs"}
-    path = f"/v1/{next((home for kind, home in homes.items() if kind.parse(job)), 'imports')}/{segment(job)}"
+    homes = {
+        ids.TRAINING.prefix: "trainings",
+        ids.HARVEST.prefix: "harvests",
+        ids.WIKI_JOB.prefix: "wiki/jobs",
+        "pl-r": "reviews",
+    }
+    home = next((home for prefix, home in homes.items() if job.strip().lower().startswith(prefix)), "imports")
+    path = f"/v1/{home}/{segment(job)}"
     with connect(context, writes=True, finishes_work=False) as api:
         api.post(f"{path}/cancel")
         messages.print(f"{job} is {api.wait_for(path, lambda _: 'cancelling')['job']['state']}.")

@@ -8,6 +8,7 @@ from peerlode_core.stubs.extractor.v1 import extractor_pb2
 from peerlode_core.stubs.search.v1 import search_pb2
 from peerlode_core.stubs.topic_model.v1 import topic_model_pb2
 from peerlode_core.stubs.wiki_mapper.v1 import wiki_mapper_pb2
+from peerlode_gateway.routes.wiki import OptionalGraph
 from peerlode_gateway.shapes import OptionalText, Services, Shape
 
 router = APIRouter(tags=["health"])
@@ -36,6 +37,8 @@ class Status(Shape):
     people: int
     venues: int
     models: list[Model]
+    wikipedia: OptionalGraph
+    wikipedia_advice: OptionalText
     backlog: list[Backlog]
 
 
@@ -50,7 +53,8 @@ def get_status(services: Services) -> Status:
     search = services.search.GetStatus(search_pb2.GetStatusRequest())
     backlog = [service.backlog for service in (extractor, network, topics, wiki, search) if service.backlog.pending]
     sizes = {"papers": network.papers, "people": network.people, "venues": network.venues}
-    return Status.model_validate({**sizes, "models": topics.models, "backlog": backlog})
+    graph = {"wikipedia": wiki.graph, "wikipedia_advice": wiki.advice}
+    return Status.model_validate({**sizes, **graph, "models": topics.models, "backlog": backlog})
 
 
 @router.get("/healthz")

@@ -1,1 +1,1 @@
-"""Finds experts, with the papers and topics that earned each rank."""
+"""Answers questions about the network, each with the papers and topics that earned the answer."""

@@ -12,6 +12,10 @@ from peerlode_core import arrays
 from peerlode_core.arrays import Array
 from peerlode_core.stubs.events.v1.internal_pb2 import NetworkPaper
 
+OLDEST = 63  # years, so that a set of ages fits in the bits of one number
+FULL_SHARES = 8  # the authors of a larger team divide this many between them
+FIRST_AUTHOR = 1.6  # shares, in a team of any size
+
 
 class Lists(NamedTuple):
     """Many lists of numbers, end to end."""
@@ -36,13 +40,19 @@ class Lists(NamedTuple):
         """The list that each value is in."""
         return np.repeat(np.arange(len(self.starts) - 1, dtype=np.int32), self.lengths)
 
+    @property
+    def shares(self) -> Array:
+        """If the lists are teams, each author's share of the paper."""
+        shares = np.repeat(np.minimum(1, FULL_SHARES / self.lengths.clip(1)), self.lengths)
+        shares[self.starts[:-1][self.lengths > 0]] = FIRST_AUTHOR
+        return shares
+
     def at(self, row: int) -> Array:
         return self.values[self.starts[row] : self.starts[row + 1]]
 
     def take(self, rows: Array) -> Self:
         lengths = self.starts[rows + 1] - self.starts[rows]
-        entries = np.repeat(self.starts[rows] - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
-        return self.of(lengths, self.values[entries])
+        return self.of(lengths, self.values[arrays.ranges(self.starts[rows], lengths)])
 
 
 @dataclass(frozen=True)
@@ -91,6 +101,19 @@ class Catalogue:
         """How many of the network's papers cite each row."""
         return np.bincount(self.rows(self.references.values), minlength=len(self.ids))
 
+    @cached_property
+    def latest(self) -> int:
+        """The network's present year. A few mistyped ones do not move it."""
+        known = self.years[self.years > 0]
+        return int(np.quantile(known, 0.98, method="lower")) if len(known) else 0
+
+    @cached_property
+    def ages(self) -> Array:
+        """In years. A paper without one counts as of middle age."""
+        known = self.years[self.years > 0]
+        years = np.where(self.years > 0, self.years, int(np.median(known)) if len(known) else 0)
+        return np.asarray((self.latest - years).clip(0, OLDEST))
+
     def rows(self, ids: Array) -> Array:
         """Ids that the catalogue lacks are left out."""
         return arrays.places(self.ids, ids)[0]
@@ -98,6 +121,16 @@ class Catalogue:
     def papers_of(self, person: int) -> Array:
         """The person's rows."""
         return self.written.at(person) if person < len(self.written.starts) - 1 else self.written.values[:0]
+
+    def papers_of_any(self, people: Array) -> Array:
+        """A row comes once for each of its authors who is among them."""
+        return self.written.take(people[people < len(self.written.starts) - 1]).values
+
+    def cited_by(self, rows: Array) -> tuple[Array, Array]:
+        """For each reference of these papers: the citing paper's place in `rows`, and the cited row."""
+        references = self.references.take(rows)
+        cited, present = arrays.places(self.ids, references.values)
+        return references.owners[present], cited
 
     def to_bytes(self) -> bytes:
         return arrays.pack(

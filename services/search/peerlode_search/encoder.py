@@ -41,6 +41,10 @@ class Encoder:
         """Unit vectors. Texts go one at a time: int8 scales are set for a whole batch, so neighbours would matter."""
         return np.array([self._one(text) for text in texts], np.float32)
 
+    def knows(self, word: str) -> bool:
+        """Whether the word is common enough to be in the encoder's vocabulary."""
+        return len(self._tokenizer.encode(word, add_special_tokens=False).ids) == 1
+
     def _one(self, text: str) -> Array:
         ids = np.array([self._tokenizer.encode(text[: self._longest]).ids], np.int64)
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}

@@ -1,17 +1,18 @@
-"""The embedded deployment's paper index, on tantivy. It gets text that the core has analysed, and only splits it."""
+"""The embedded deployment's text index, on tantivy. It gets text that the core has analysed, and only splits it."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import tantivy
-from tantivy import Occur, Query
+from tantivy import Occur
 
 from peerlode_core.arrays import Array
 from peerlode_core.stubs.events.v1.internal_pb2 import NetworkPaper
-from peerlode_core.text import terms
+from peerlode_search.filters import Filter
+from peerlode_search.query import Query
 
 TITLE_WEIGHT = 0.5  # beside the text, which includes the title
 PHRASE_WEIGHT = 0.3
@@ -22,25 +23,30 @@ MOST_TERMS_FOR_PHRASES = 12
 class PaperIndex:
     def __init__(self, folder: Path) -> None:
         builder = tantivy.SchemaBuilder()
-        builder.add_integer_field("id", indexed=True, fast=True)
+        for name in "id", "year":
+            builder.add_integer_field(name, indexed=True, fast=True)
         builder.add_text_field("title", tokenizer_name="whitespace", index_option="freq")
         builder.add_text_field("text", tokenizer_name="whitespace")
-        builder.add_text_field("authors", tokenizer_name="whitespace", index_option="basic")
+        for name in "authors", "venue":
+            builder.add_text_field(name, tokenizer_name="whitespace", index_option="basic")
         self._schema = builder.build()
         folder.mkdir(exist_ok=True)
         self._index = tantivy.Index(self._schema, str(folder))
         self._index.config_reader("manual")
 
-    def write(self, papers: Sequence[NetworkPaper]) -> None:
-        """Replaces the papers, so a batch that is delivered again does no harm."""
+    def write(self, papers: Iterable[tuple[NetworkPaper, list[str], list[str]]], removed: Iterable[int]) -> None:
+        """Each paper comes with its title's and its abstract's terms. A batch that comes again does no harm."""
         writer = self._index.writer(num_threads=1)
-        for paper in papers:
-            title, document = " ".join(terms(paper.title)), tantivy.Document()
+        for number in removed:
+            writer.delete_documents_by_term("id", number)
+        for paper, title, abstract in papers:
+            document = tantivy.Document()
             document.add_integer("id", paper.id)
-            document.add_text("title", title)
-            document.add_text("text", title)
-            document.add_text("text", " ".join(terms(paper.abstract)))
+            document.add_integer("year", paper.year)
+            for name, parts in ("title", title), ("text", title), ("text", abstract):
+                document.add_text(name, " ".join(parts))
             document.add_text("authors", " ".join(map(str, paper.authors)))
+            document.add_text("venue", str(paper.venue))
             writer.delete_documents_by_term("id", paper.id)
             writer.add_document(document)
         writer.commit()
@@ -57,23 +63,42 @@ class PaperIndex:
         searcher = self._index.searcher()
         return {term: searcher.doc_freq("text", term) for term in set(wanted)}
 
-    def search(self, wanted: Sequence[str], authors: Sequence[int], limit: int) -> tuple[Array, Array]:
-        """The best papers by BM25 and their scores; only these authors' papers, if any are given."""
-        searcher, uses, papers = self._index.searcher(), Counter(wanted), self.frequencies(wanted)
-        telling = sorted(uses, key=lambda term: -uses[term] * np.log((searcher.num_docs + 1) / (papers[term] + 0.5)))
+    def search(self, query: Query, admitted: Filter, limit: int) -> tuple[Array, Array]:
+        """The ids of the best papers by BM25, best first, and their scores."""
+        scoring = [(Occur.Should, tantivy.Query.boost_query(*part)) for part in self._weighted(query)]
+        whole = tantivy.Query.boolean_query(scoring)
+        if conditions := self._conditions(query, admitted):
+            silent = [(Occur.Must, tantivy.Query.const_score_query(condition, 0)) for condition in conditions]
+            whole = tantivy.Query.boolean_query([(Occur.Must, whole), *silent])
+        searcher = self._index.searcher()
+        hits = searcher.search(whole, max(min(limit, searcher.num_docs), 1), count=False).hits
+        ids = searcher.fast_field_values("id", [address for _, address in hits])
+        return np.array(ids, np.int64), np.array([score for score, _ in hits])
+
+    def _weighted(self, query: Query) -> list[tuple[tantivy.Query, float]]:
+        uses, papers, size = Counter(query.terms), self.frequencies(query.terms), self.size
+        telling = sorted(uses, key=lambda term: -uses[term] * np.log((size + 1) / (papers[term] + 0.5)))
         weighted = [
-            (Query.term_query(self._schema, field, term, "freq"), weight * uses[term] ** 0.5)
+            (tantivy.Query.term_query(self._schema, field, term, "freq"), weight * uses[term] ** 0.5)
             for term in telling[:MOST_TERMS]
             for field, weight in (("text", 1.0), ("title", TITLE_WEIGHT))
         ]
-        if len(wanted) <= MOST_TERMS_FOR_PHRASES:
-            weighted += [
-                (Query.phrase_query(self._schema, "text", list(pair)), PHRASE_WEIGHT) for pair in pairwise(wanted)
-            ]
-        query = Query.boolean_query([(Occur.Should, Query.boost_query(*part)) for part in weighted])
-        if authors:
-            theirs = Query.term_set_query(self._schema, "authors", list(map(str, authors)))
-            query = Query.boolean_query([(Occur.Must, query), (Occur.Must, Query.const_score_query(theirs, 0))])
-        hits = searcher.search(query, limit, count=False).hits
-        ids = searcher.fast_field_values("id", [address for _, address in hits])
-        return np.array(ids, np.int64), np.array([score for score, _ in hits])
+        if len(query.terms) <= MOST_TERMS_FOR_PHRASES:
+            weighted += [(self._phrase(pair), PHRASE_WEIGHT) for pair in pairwise(query.terms)]
+        # A phrase scores as the sum of its words, and stands for one.
+        return weighted + [(self._phrase(phrase), len(phrase) ** -0.5) for phrase in query.synonyms if phrase]
+
+    def _conditions(self, query: Query, admitted: Filter) -> list[tantivy.Query]:
+        conditions = [self._phrase(phrase) for phrase in query.required]
+        if admitted.years:
+            years = tantivy.Query.range_query(self._schema, "year", tantivy.FieldType.Integer, *admitted.years)
+            conditions.append(years)
+        for field, numbers in ("venue", admitted.venues or None), ("authors", admitted.people):
+            if numbers is not None:
+                conditions.append(tantivy.Query.term_set_query(self._schema, field, list(map(str, numbers))))
+        return conditions
+
+    def _phrase(self, terms: Sequence[str]) -> tantivy.Query:
+        if len(terms) == 1:
+            return tantivy.Query.term_query(self._schema, "text", terms[0], "freq")
+        return tantivy.Query.phrase_query(self._schema, "text", list(terms))

@@ -1,63 +1,176 @@
-"""Ranks people from the papers that match a query, and from how near their topics are to the query's."""
+"""The default ranking: how well papers match a query, and from that who knows the subject and which venues hold it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from peerlode_core.arrays import Array
 from peerlode_core.topics import TopicModel
+from peerlode_search.catalogue import Catalogue
+from peerlode_search.filters import Filter
 
-SHARPNESS = 3.0  # a paper with half the best one's text score counts an eighth as much
-TEAM_DAMPING = 0.5  # each of n authors gets n^-0.5 of a paper
-TOPIC_WEIGHT = 0.25
-MOST_WORDS = 300
+UNRELATED = 0.32  # the cosine that any two titles of one field may have
+CLOSE = 0.65  # a best cosine below this is not scaled up to a perfect match
+SMALL_VENUE = 20  # papers, added to each venue's size so that a tiny one is not judged on one or two
+ESTABLISHED = 6  # papers
+LONGEST_PAUSE = 6  # years
+
+
+@dataclass(frozen=True)
+class Weights:
+    """A weight of zero turns its signal off."""
+
+    text: float = 1.0
+    meaning: float = 1.0
+    feedback: float = 1.0  # the best papers' titles, added to the query's vector
+    sharpness: float = 2.3
+    venue: float = 1.0
+    citations: float = 0.25
+    recency: float = 0.05  # lost in a year
+    sustained: float = 0.4
+    topics: float = 0.2
+    focus: float = 0.9
+    record: float = 1.8
+    career: float = 0.8
+    activity: float = 0.1  # lost in a year without papers
+
+
+class Matches(NamedTuple):
+    rows: Array  # of the catalogue
+    scores: Array
+
+    def best(self, count: int) -> Self:
+        order = np.argsort(-self.scores, kind="stable")[:count]
+        return type(self)(self.rows[order], self.scores[order])
+
+    def without(self, rows: Array) -> Self:
+        kept = ~np.isin(self.rows, rows)
+        return type(self)(self.rows[kept], self.scores[kept] / self.scores[kept].max(initial=1e-9))
+
+
+NOTHING = Matches(np.zeros(0, np.int64), np.zeros(0))
 
 
 @dataclass(frozen=True)
 class Ranking:
-    people: Array  # best first
+    things: Array  # people, venues or the catalogue's rows; best first
     scores: Array
-    _papers: Array  # for each authorship
-    _authors: Array
-    _credits: Array
+    rows: Array  # the evidence: papers,
+    owners: Array  # the thing that each counts for,
+    credits: Array  # and how much
 
-    def papers_of(self, person: int) -> list[tuple[int, float]]:
-        """The person's matching papers, best first, each with its share of the score."""
-        own = np.flatnonzero(self._authors == person)
-        own = own[np.lexsort((self._papers[own], -self._credits[own]))]
-        return list(
-            zip(self._papers[own].tolist(), (self._credits[own] / self._credits[own].sum()).tolist(), strict=True)
-        )
+    @classmethod
+    def of(cls, things: Array, scores: Array, rows: Array, owners: Array, credits: Array) -> Self:
+        order = np.argsort(-scores)
+        ranks = np.concatenate([[0], np.cumsum(np.diff(scores[order]) != 0)])[: len(order)]
+        order = order[np.argsort(ranks << 32 | things[order])]  # ties go by number, at a tenth of a stable sort's cost
+        return cls(things[order], scores[order], rows, owners, credits)
+
+    @classmethod
+    def of_papers(cls, rows: Array, scores: Array) -> Self:
+        return cls.of(rows, scores, rows, rows, scores)
+
+    @classmethod
+    def summed(cls, rows: Array, owners: Array, credits: Array) -> Self:
+        things, places = np.unique(owners, return_inverse=True)
+        return cls.of(things, np.bincount(places, credits, len(things)), rows, owners, credits)
+
+    def evidence(self, things: Array) -> list[Matches]:
+        """Each thing's papers, best first, with their shares of its score."""
+        own = np.flatnonzero(np.isin(self.owners, things))
+        own = own[np.lexsort((self.rows[own], -self.credits[own]))]
+        rows, owners, credits = self.rows[own], self.owners[own], self.credits[own]
+        return [Matches(rows[mask], credits[mask] / credits[mask].sum()) for mask in owners == things[:, None]]
 
 
-def word_likelihoods(model: TopicModel | None, terms: Sequence[str]) -> Array:
-    """P(w|z) / P(w), a row for each of the query's words that the model knows."""
-    if not model:
-        return np.zeros((0, 0))
-    phi = model.phi(terms[:MOST_WORDS])
-    return np.asarray(phi / (phi @ (model.totals + 1) / (model.totals + 1).sum())[:, None], np.float32)
+class Careers(NamedTuple):
+    """By the person's number."""
+
+    papers: Array
+    years: Array  # with a paper
+    pause: Array  # years since the last
+
+    @classmethod
+    def of(cls, catalogue: Catalogue) -> Self:
+        teams = catalogue.authors
+        ages, count = catalogue.ages[teams.owners], int(teams.values.max(initial=0)) + 1
+        pause = np.full(count, LONGEST_PAUSE, ages.dtype)
+        np.minimum.at(pause, teams.values, ages)
+        papers = np.bincount(teams.values, np.minimum(teams.shares, 1), count)
+        return cls(papers, _distinct_years(teams.values, ages, count), pause)
 
 
-def rank(
-    papers: Array,
-    text_scores: Array,
-    places: Array,
-    authors: Array,
-    model: TopicModel | None,
-    likelihoods: Array,
-    pool: Array,
+def fuse(by_text: Matches, by_meaning: Matches, weights: Weights) -> Matches:
+    """Each paper's relevance, where the best has 1."""
+    near = by_meaning.scores > UNRELATED
+    text = weights.text * by_text.scores / by_text.scores.max(initial=1e-9)
+    meaning = (
+        weights.meaning * (by_meaning.scores[near] - UNRELATED) / (by_meaning.scores.max(initial=CLOSE) - UNRELATED)
+    )
+    rows, places = np.unique(np.concatenate([by_text.rows, by_meaning.rows[near]]), return_inverse=True)
+    total = np.bincount(places, np.concatenate([text, meaning]), len(rows))
+    return Matches(rows[total > 0], (total[total > 0] / total.max(initial=1e-9)) ** weights.sharpness)
+
+
+def papers(catalogue: Catalogue, matches: Matches, weights: Weights) -> Ranking:
+    return Ranking.of_papers(matches.rows, matches.scores * _impact(catalogue, matches.rows, weights))
+
+
+def venues(catalogue: Catalogue, matches: Matches, sizes: Array, weights: Weights) -> Ranking:
+    """Between the most papers on the subject and the largest share of them."""
+    rows, relevance = (column[catalogue.venues[matches.rows] > 0] for column in matches)
+    homes = catalogue.venues[rows]
+    credits = relevance * _impact(catalogue, rows, weights) * _freshness(catalogue, rows, weights)
+    return Ranking.summed(rows, homes, credits / np.sqrt(sizes[homes] + SMALL_VENUE))
+
+
+def people(
+    catalogue: Catalogue,
+    careers: Careers,
+    matches: Matches,
+    admitted: Filter,
+    venue_sizes: Array,
+    topics: tuple[TopicModel, Sequence[str]] | None,
+    weights: Weights,
 ) -> Ranking:
-    """`places` and `authors` list the authorships of `papers`. An empty pool admits everyone."""
-    credits = (text_scores[places] / text_scores.max()) ** SHARPNESS / np.bincount(places)[places] ** TEAM_DAMPING
-    if len(pool):
-        admitted = np.isin(authors, pool)
-        places, authors, credits = places[admitted], authors[admitted], credits[admitted]
-    people, person_of = np.unique(authors, return_inverse=True)
-    scores = np.bincount(person_of, credits, len(people))
-    if model and len(likelihoods):
-        # The paper's P_ACT(q|person) / P(q), for each word: how much likelier than average the person is to write it.
-        lifts = model.theta(model.people, people) @ likelihoods.T
-        scores = scores * np.exp(TOPIC_WEIGHT * np.log(lifts).mean(1))
-    order = np.lexsort((people, -scores))
-    return Ranking(people[order], scores[order], papers[places], authors, credits)
+    rows = matches.rows
+    worth = _at_home(catalogue, matches, venue_sizes, weights)
+    worth *= _impact(catalogue, rows, weights) * _freshness(catalogue, rows, weights)
+    places, authors, shares = admitted.authorships(catalogue, rows)
+    found, person_of = np.unique(authors, return_inverse=True)
+    credits = worth[places] * shares
+    scores: Array = np.bincount(person_of, credits, len(found))
+    scores = scores * _distinct_years(person_of, catalogue.ages[rows[places]], len(found)) ** weights.sustained
+    # Focus: much of their work is on this. Standing: that work is not just one or two papers, years ago.
+    written, years, pause = (column[found] for column in careers)
+    scores /= (written + 1) ** weights.focus
+    scores *= (written / (written + ESTABLISHED)) ** weights.record * years**weights.career
+    scores *= np.exp(-weights.activity * pause)
+    if topics:
+        model, terms = topics
+        scores *= np.exp(weights.topics * model.log_lift(model.people, found, terms))
+    return Ranking.of(found, scores, rows[places], authors, credits)
+
+
+def _at_home(catalogue: Catalogue, matches: Matches, sizes: Array, weights: Weights) -> Array:
+    """A paper at a venue that is devoted to the subject is on it, whatever its words."""
+    homes = catalogue.venues[matches.rows]
+    devotion = np.where(homes > 0, np.bincount(homes, matches.scores)[homes] / (sizes[homes] + SMALL_VENUE), 0)
+    bonus = matches.scores * devotion / devotion.max(initial=1e-9) + 4 * devotion
+    return np.asarray(matches.scores + weights.venue * bonus)
+
+
+def _impact(catalogue: Catalogue, rows: Array, weights: Weights) -> Array:
+    return np.asarray((1.0 + catalogue.citations[rows]) ** weights.citations)
+
+
+def _freshness(catalogue: Catalogue, rows: Array, weights: Weights) -> Array:
+    return np.asarray(np.exp(-weights.recency * catalogue.ages[rows]))
+
+
+def _distinct_years(owners: Array, ages: Array, count: int) -> Array:
+    seen = np.zeros(count, np.uint64)
+    np.bitwise_or.at(seen, owners, np.uint64(1) << ages.astype(np.uint64))
+    return np.asarray(np.bitwise_count(seen), float)

@@ -1,4 +1,4 @@
-"""Search's own copy of the topic model, so that it can answer while that service cannot."""
+"""Search's own copies of the topic models, so that it can answer while that service cannot."""
 
 import threading
 
@@ -11,23 +11,23 @@ from peerlode_core.stubs.topic_model.v1.topic_model_pb2 import StreamModelReques
 from peerlode_core.topics import TopicModel
 from peerlode_search import store
 
-KIND = "act1"
+DEFAULT_KIND = "act1"
 _FETCH_SECONDS = 600
 
 
 class ModelReplica:
     def __init__(self, database: Database, published: EventLog[ModelPublished], clients: Clients) -> None:
         self._database, self._published, self._topics = database, published, clients.topics
-        self._model: TopicModel | None = None
+        self._models: dict[str, TopicModel] = {}
         self._loading = threading.Lock()
 
-    def current(self) -> TopicModel | None:
+    def current(self, kind: str = DEFAULT_KIND) -> TopicModel | None:
         with self._loading:
-            if self._model is None:
+            if kind not in self._models:
                 with self._database.read() as connection:
-                    packed = blob(connection, store.MODEL_BLOB)
-                self._model = TopicModel.from_bytes(packed) if packed else None
-            return self._model
+                    if packed := blob(connection, store.model_blob(kind)):
+                        self._models[kind] = TopicModel.from_bytes(packed)
+            return self._models.get(kind)
 
     def seen(self) -> int:
         with self._database.read() as connection:
@@ -37,18 +37,18 @@ class ModelReplica:
         return self.seen() < self._published.last()
 
     def step(self) -> None:
-        batch, packed = self._published.after(self.seen(), 1000), b""
-        if any(event.kind == KIND for _, event in batch):
-            packed = b"".join(
-                part.piece for part in self._topics.StreamModel(StreamModelRequest(kind=KIND), _FETCH_SECONDS)
-            )
-        model = TopicModel.from_bytes(packed) if packed else None
-        with self._database.write() as connection:
-            if model:
-                set_blob(connection, store.MODEL_BLOB, packed)
-                set_counter(connection, store.MODEL_POSITION, model.network_position)
+        batch = self._published.after(self.seen(), 1000)
+        for kind in {event.kind for _, event in batch}:
+            pieces = self._topics.StreamModel(StreamModelRequest(kind=kind), _FETCH_SECONDS)
+            packed = b"".join(part.piece for part in pieces)
+            model = TopicModel.from_bytes(packed)
+            with self._database.write() as connection:
+                set_blob(connection, store.model_blob(kind), packed)
+                if kind == DEFAULT_KIND:
+                    set_counter(connection, store.MODEL_POSITION, model.network_position)
                 with self._loading:
-                    self._model = model
+                    self._models[kind] = model
+        with self._database.write() as connection:
             set_counter(connection, store.MODELS_SEEN, batch[-1][0])
 
     def rest(self) -> None:

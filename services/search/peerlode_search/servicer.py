@@ -1,35 +1,50 @@
-"""Search's gRPC face."""
+"""Search's gRPC face for people, papers and venues."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
 from grpc import ServicerContext
 
-from peerlode_core import paging
-from peerlode_core.arrays import Array
+from peerlode_core import ids, paging
 from peerlode_core.background import Background
 from peerlode_core.clients import Clients
 from peerlode_core.database import Database
-from peerlode_core.errors import InvalidError, TooLargeError
+from peerlode_core.errors import InvalidError
 from peerlode_core.events import EventLog
 from peerlode_core.settings import Settings
 from peerlode_core.storage import counter
-from peerlode_core.stubs.disambiguator.v1.network_pb2 import IdentifyPeopleRequest, SummarizeRequest
+from peerlode_core.stubs.disambiguator.v1.network_pb2 import (
+    CompleteNameRequest,
+    RecogniseNameRequest,
+    RecogniseNameResponse,
+)
 from peerlode_core.stubs.events.v1.internal_pb2 import ModelPublished, NetworkChanged
 from peerlode_core.stubs.search.v1 import search_pb2 as pb
 from peerlode_core.stubs.search.v1.search_pb2_grpc import SearchServiceServicer
-from peerlode_core.stubs.wiki_mapper.v1.wiki_mapper_pb2 import ScorePeopleRequest
-from peerlode_core.text import query_terms, term, words
-from peerlode_core.topics import TopicModel
+from peerlode_core.text import terms
 from peerlode_core.worker import Worker
-from peerlode_search import ranking, store
-from peerlode_search.index import PaperIndex
-from peerlode_search.replica import ModelReplica
+from peerlode_search import rankers, references, store
+from peerlode_search.completion import Completer
+from peerlode_search.filters import Filter
+from peerlode_search.hits import Hits
+from peerlode_search.library import EMPTY, Library
+from peerlode_search.query import Query, interpret, may_be_name
+from peerlode_search.rankers import Question, Ranker
+from peerlode_search.ranking import NOTHING, Ranking, Weights
+from peerlode_search.replica import DEFAULT_KIND, ModelReplica
 
-PAPERS_WEIGHED = 1000
-PAPERS_SHOWN, TOPICS_SHOWN = 3, 3
-LARGEST_POOL = 100_000
+Request = pb.FindExpertsRequest | pb.FindPapersRequest | pb.FindVenuesRequest
+MOST_COMPLETIONS, LONGEST_TO_COMPLETE = 50, 200
+MOST_NAMESAKES = 100
+
+
+class _Answer(NamedTuple):
+    hits: Hits
+    notice: str
+    pool: dict[int, str]
+    ranker: Ranker
 
 
 class Search(SearchServiceServicer):
@@ -42,12 +57,14 @@ class Search(SearchServiceServicer):
         published: EventLog[ModelPublished],
         clients: Clients,
     ) -> None:
-        self._database, self._network = database, clients.network
-        self._index, self._refreshed_at = PaperIndex(folder / "index"), -1
+        self._encoder, self._database, self._changes, self._clients = settings.encoder, database, changes, clients
         self.replica = ModelReplica(database, published, clients)
-        self.worker = Worker(folder / "lease", "peerlode_search.consumer:Consumer", folder / "index", database, changes)
-        self._changes, self._wiki = changes, clients.wiki
-        self.background = Background("search", lambda: self.consumed() < changes.last(), self.worker)
+        self.library = Library(settings, folder, database, self.replica)
+        self._completer: Completer | None = None
+        self.worker = Worker(
+            folder / "lease", "peerlode_search.consumer:Consumer", settings, folder / "index", database, changes
+        )
+        self.background = Background("search", lambda: self._stage() is not None, self.worker)
         self.fetcher = Background("search", self.replica.is_behind, self.replica)
 
     def consumed(self) -> int:
@@ -55,92 +72,101 @@ class Search(SearchServiceServicer):
             return counter(connection, store.INDEXED)
 
     def FindExperts(self, request: pb.FindExpertsRequest, _: ServicerContext) -> pb.FindExpertsResponse:
-        wanted = query_terms(request.query)
-        if not request.query.strip():
-            raise InvalidError("The query is empty.")
-        if (position := self.consumed()) != self._refreshed_at:
-            self._index.refresh()
-            self._refreshed_at = position
-        if not self._index.size:
-            return pb.FindExpertsResponse(notice="The network is empty. Import papers first.")
-        pool, frequencies = self._pool(request.pool), self._index.frequencies(wanted)
-        unknown = list(dict.fromkeys(word for word in words(request.query) if frequencies.get(term(word)) == 0))
-        notice = (
-            f"No paper has the word{'s' * (len(unknown) > 1)} {', '.join(map(repr, unknown[:10]))}." if unknown else ""
-        )
-        if request.model == "efs":
-            start, limit = paging.place_of(request.page), paging.limit_of(request.page)
-            scored = self._wiki.ScorePeople(ScorePeopleRequest(text=request.query, pool=pool, limit=start + limit + 1))
-            best, cursor = paging.slice_of(list(zip(scored.people, scored.scores, strict=True)), request.page)
-            found = self._network.Summarize(SummarizeRequest(people=dict(best))).people
-            items = [
-                pb.Expert(
-                    person=found[p],
-                    source_id=pool.get(p) or next((s.value for s in found[p].source_ids), ""),
-                    score=score,
-                )
-                for p, score in best
-            ]
-            return pb.FindExpertsResponse(items=items, next_cursor=cursor)
-        if not (known := [word for word in wanted if frequencies[word]]):
-            return pb.FindExpertsResponse(
-                notice=notice or "The query has only words that are too common to search for."
-            )
+        hits, notice, pool, ranker = self._answer(request, lambda ranker: ranker.people())
+        experts = hits.experts(pool)
+        for person, expert in experts.items():
+            expert.named = isinstance(ranker, rankers.Named)
+            expert.concepts.extend(ranker.concepts.get(person, ()) if isinstance(ranker, rankers.Efs) else ())
+        return pb.FindExpertsResponse(items=experts.values(), next_cursor=hits.next_cursor, notice=notice)
 
-        papers, scores = self._index.search(known, list(pool), PAPERS_WEIGHED)
-        with self._database.read() as connection:
-            places, authors = store.authorships(connection, papers)
-        if not len(authors):
-            return pb.FindExpertsResponse(notice=f"No matching paper has an author{' in the pool' * bool(pool)}.")
-        model = self.replica.current()
-        likelihoods = ranking.word_likelihoods(model, known)
-        ranked = ranking.rank(papers, scores, places, authors, model, likelihoods, np.array(list(pool)))
-        shown, cursor = paging.slice_of(range(len(ranked.people)), request.page)
-        return pb.FindExpertsResponse(
-            items=self._experts(ranked, shown, pool, model, likelihoods), next_cursor=cursor, notice=notice
-        )
+    def FindPapers(self, request: pb.FindPapersRequest, _: ServicerContext) -> pb.FindPapersResponse:
+        hits, notice, *_rest = self._answer(request, lambda ranker: ranker.papers())
+        return pb.FindPapersResponse(items=hits.papers(), next_cursor=hits.next_cursor, notice=notice)
+
+    def FindVenues(self, request: pb.FindVenuesRequest, _: ServicerContext) -> pb.FindVenuesResponse:
+        hits, notice, *_rest = self._answer(request, lambda ranker: ranker.venues())
+        return pb.FindVenuesResponse(items=hits.venues(), next_cursor=hits.next_cursor, notice=notice)
+
+    def Complete(self, request: pb.CompleteRequest, _: ServicerContext) -> pb.CompleteResponse:
+        if len(request.text) > LONGEST_TO_COMPLETE:
+            return pb.CompleteResponse()
+        limit = min(max(request.limit, 0) or 5, MOST_COMPLETIONS)
+        people = self._clients.network.CompleteName(CompleteNameRequest(text=request.text, limit=limit)).people
+        items = [pb.Completion(text=person.name, person=person) for person in people]
+        if model := self.replica.current():
+            if not self._completer or self._completer.model is not model:
+                self._completer = Completer(model)
+            items += [pb.Completion(text=text) for text in self._completer.complete(request.text, limit)]
+        return pb.CompleteResponse(items=items)
 
     def GetStatus(self, request: pb.GetStatusRequest, _: ServicerContext) -> pb.GetStatusResponse:
-        backlog = self.background.backlog("indexing", self.consumed() / (self._changes.last() or 1))
+        backlog = self.background.backlog(*self._stage() or ("indexing", 0))
         if not backlog.pending:
             backlog = self.fetcher.backlog("loading topics")
         with self._database.read() as connection:
-            indexed, modelled = counter(connection, store.INDEXED), counter(connection, store.MODEL_POSITION)
-        return pb.GetStatusResponse(backlog=backlog, network_position=indexed, model_position=modelled)
+            searchable, modelled = counter(connection, store.SEARCHABLE), counter(connection, store.MODEL_POSITION)
+        return pb.GetStatusResponse(backlog=backlog, network_position=searchable, model_position=modelled)
 
-    def _pool(self, references: Sequence[str]) -> dict[int, str]:
-        if len(references) > LARGEST_POOL:
-            raise TooLargeError(f"A pool has at most {LARGEST_POOL:,} people.")
-        numbers = self._network.IdentifyPeople(IdentifyPeopleRequest(people=references)).numbers if references else ()
-        return dict(zip(reversed(numbers), reversed(references), strict=True))
+    def _stage(self) -> tuple[str, float] | None:
+        last = self._changes.last()
+        with self._database.read() as connection:
+            if (indexed := counter(connection, store.INDEXED)) < last:
+                return "indexing", indexed / last
+            if store.titles_wait(connection, self._encoder):
+                return "embedding titles", store.embedded_share(connection)
+            return ("indexing", 1) if counter(connection, store.SEARCHABLE) < indexed else None
 
-    def _experts(
-        self,
-        ranked: ranking.Ranking,
-        shown: Sequence[int],
-        pool: dict[int, str],
-        model: TopicModel | None,
-        likelihoods: Array,
-    ) -> list[pb.Expert]:
-        people = ranked.people[list(shown)]
-        evidence = [ranked.papers_of(person) for person in people.tolist()]
-        best = {paper for papers in evidence for paper, _ in papers[:PAPERS_SHOWN]}
-        found = self._network.Summarize(SummarizeRequest(people=people.tolist(), papers=best))
-        topics = model.people.rows(people, model.topics) * likelihoods.sum(0) if model else None
-        experts = []
-        for row, (place, person, papers) in enumerate(zip(shown, people.tolist(), evidence, strict=True)):
-            if person in found.people:  # else merged or erased a moment ago
-                summary = found.people[person]
-                expert = pb.Expert(
-                    person=summary,
-                    source_id=pool.get(person) or next((source.value for source in summary.source_ids), ""),
-                    score=ranked.scores[place],
-                    matching_papers=len(papers),
-                    papers=[
-                        pb.PaperEvidence(paper=found.papers[paper], share=share)
-                        for paper, share in papers[:PAPERS_SHOWN]
-                    ],
-                    topics=model.leading(topics[row], TOPICS_SHOWN, least=0.1) if model and topics is not None else (),
-                )
-                experts.append(expert)
-        return experts
+    def _answer(self, request: Request, rank: Callable[[Ranker], Ranking]) -> _Answer:
+        if not request.query.strip():
+            raise InvalidError("The query is empty.")
+        if (kind := request.model.lower() or "default") not in rankers.MODELS:
+            raise InvalidError(f"The model is one of: {', '.join(rankers.MODELS)}.")
+        name = RecogniseNameRequest(text=request.query, limit=MOST_NAMESAKES)
+        recognised = self._clients.network.RecogniseName.future(name) if may_be_name(request.query) else None
+        edition, pool = self.library.edition(), references.pool(self._clients, request.pool)
+        admitted = references.admitted(self._clients, request.filter, list(pool))
+        question = Question(self.library, edition, interpret(request.query, self.library.lexicon(edition)), admitted)
+        ranker = self._ranker(question, kind, request)
+        if recognised and (named := self._as_name(question, request.query, recognised.result())):
+            question, ranker = named, rankers.Named(named)
+        ranked = rank(ranker)
+        notes = question.query.notes if len(edition.catalogue.ids) else [EMPTY]
+        if len(edition.catalogue.ids) and not len(ranked.things):
+            notes.append(_why_nothing(request.query, question))
+        model = self.replica.current(kind if kind in rankers.TOPIC_MODELS else DEFAULT_KIND)
+        hits = Hits(self._clients.network, edition, model, question.query.sought, ranked, request.page)
+        return _Answer(hits, " ".join(filter(None, notes)), pool, ranker)
+
+    def _ranker(self, question: Question, kind: str, request: Request) -> Ranker:
+        if not len(question.edition.catalogue.ids) or not terms(request.query) or question.admitted.people == ():
+            return rankers.Summed(question, NOTHING)
+        if kind == "efs":
+            start = paging.place_of(request.page)
+            return rankers.Efs(question, self._clients.wiki, range(start, start + paging.limit_of(request.page)))
+        return rankers.Fused(question, Weights()) if kind == "default" else rankers.Generative(question, kind)
+
+    def _as_name(self, question: Question, text: str, found: RecogniseNameResponse) -> Question | None:
+        """The query means a person unless more papers use its words than they have written: "Monte Carlo"."""
+        if not found.people:
+            return None
+        first, wanted = found.people[0], terms(text)
+        most = first.paper_count if found.is_full_name else first.paper_count // 2
+        if (
+            len(self.library.index.search(Query(text, wanted, required=[wanted] * bool(wanted)), Filter(), most + 1)[0])
+            > most
+        ):
+            question.query.notes += [f"{first.name} is also a person, {first.id}."] * found.is_full_name
+            return None
+        bearers = {ids.PERSON.parse(person.id) or 0 for person in found.people}
+        if question.admitted.people is not None:
+            bearers.intersection_update(question.admitted.people)
+        query = Query(text, [], notes=["Taken as a person's name. To search for the words, put them in quotes."])
+        return replace(question, query=query, admitted=replace(question.admitted, people=tuple(bearers)))
+
+
+def _why_nothing(text: str, question: Question) -> str:
+    if question.admitted != Filter():
+        return "No matching paper passes the filters."
+    if not terms(text):
+        return "The query has only words that are too common to search for."
+    return "No paper has the phrase in quotes." if question.query.required else "Nothing matches."

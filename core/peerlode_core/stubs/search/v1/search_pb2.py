@@ -23,27 +23,48 @@ _sym_db = _symbol_database.Default()
 
 
 from peerlode_core.stubs.common.v1 import common_pb2 as peerlode_dot_common_dot_v1_dot_common__pb2
+from peerlode_core.stubs.wiki_mapper.v1 import wiki_mapper_pb2 as peerlode_dot_wiki__mapper_dot_v1_dot_wiki__mapper__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1fpeerlode/search/v1/search.proto\x12\x12peerlode.search.v1\x1a\x1fpeerlode/common/v1/common.proto\"h\n\x12\x46indExpertsRequest\x12\r\n\x05query\x18\x01 \x01(\t\x12\x0c\n\x04pool\x18\x02 \x03(\t\x12&\n\x04page\x18\x03 \x01(\x0b\x32\x18.peerlode.common.v1.Page\x12\r\n\x05model\x18\x04 \x01(\t\"\xd9\x01\n\x06\x45xpert\x12\x31\n\x06person\x18\x01 \x01(\x0b\x32!.peerlode.common.v1.PersonSummary\x12\x11\n\tsource_id\x18\x02 \x01(\t\x12\r\n\x05score\x18\x03 \x01(\x01\x12\x17\n\x0fmatching_papers\x18\x04 \x01(\x05\x12\x31\n\x06papers\x18\x05 \x03(\x0b\x32!.peerlode.search.v1.PaperEvidence\x12.\n\x06topics\x18\x06 \x03(\x0b\x32\x1e.peerlode.common.v1.TopicShare\"O\n\rPaperEvidence\x12/\n\x05paper\x18\x01 \x01(\x0b\x32 .peerlode.common.v1.PaperSummary\x12\r\n\x05share\x18\x02 \x01(\x01\"e\n\x13\x46indExpertsResponse\x12)\n\x05items\x18\x01 \x03(\x0b\x32\x1a.peerlode.search.v1.Expert\x12\x13\n\x0bnext_cursor\x18\x02 \x01(\t\x12\x0e\n\x06notice\x18\x03 \x01(\t\"\x12\n\x10GetStatusRequest\"s\n\x11GetStatusResponse\x12,\n\x07\x62\x61\x63klog\x18\x01 \x01(\x0b\x32\x1b.peerlode.common.v1.Backlog\x12\x18\n\x10network_position\x18\x02 \x01(\x03\x12\x16\n\x0emodel_position\x18\x03 \x01(\x03\x32\xc9\x01\n\rSearchService\x12^\n\x0b\x46indExperts\x12&.peerlode.search.v1.FindExpertsRequest\x1a\'.peerlode.search.v1.FindExpertsResponse\x12X\n\tGetStatus\x12$.peerlode.search.v1.GetStatusRequest\x1a%.peerlode.search.v1.GetStatusResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1fpeerlode/search/v1/search.proto\x12\x12peerlode.search.v1\x1a\x1fpeerlode/common/v1/common.proto\x1a)peerlode/wiki_mapper/v1/wiki_mapper.proto\"Q\n\x06\x46ilter\x12\x11\n\tyear_from\x18\x01 \x01(\x05\x12\x0f\n\x07year_to\x18\x02 \x01(\x05\x12\x0e\n\x06venues\x18\x03 \x03(\t\x12\x13\n\x0binstitution\x18\x04 \x01(\t\"\x94\x01\n\x12\x46indExpertsRequest\x12\r\n\x05query\x18\x01 \x01(\t\x12\x0c\n\x04pool\x18\x02 \x03(\t\x12&\n\x04page\x18\x03 \x01(\x0b\x32\x18.peerlode.common.v1.Page\x12\r\n\x05model\x18\x04 \x01(\t\x12*\n\x06\x66ilter\x18\x05 \x01(\x0b\x32\x1a.peerlode.search.v1.Filter\"e\n\x13\x46indExpertsResponse\x12)\n\x05items\x18\x01 \x03(\x0b\x32\x1a.peerlode.search.v1.Expert\x12\x13\n\x0bnext_cursor\x18\x02 \x01(\t\x12\x0e\n\x06notice\x18\x03 \x01(\t\"\x9c\x02\n\x06\x45xpert\x12\x31\n\x06person\x18\x01 \x01(\x0b\x32!.peerlode.common.v1.PersonSummary\x12\x11\n\tsource_id\x18\x02 \x01(\t\x12\r\n\x05score\x18\x03 \x01(\x01\x12\x17\n\x0fmatching_papers\x18\x04 \x01(\x05\x12\x31\n\x06papers\x18\x05 \x03(\x0b\x32!.peerlode.search.v1.PaperEvidence\x12.\n\x06topics\x18\x06 \x03(\x0b\x32\x1e.peerlode.common.v1.TopicShare\x12\x32\n\x08\x63oncepts\x18\x07 \x03(\x0b\x32 .peerlode.wiki_mapper.v1.Concept\x12\r\n\x05named\x18\x08 \x01(\x08\"O\n\rPaperEvidence\x12/\n\x05paper\x18\x01 \x01(\x0b\x32 .peerlode.common.v1.PaperSummary\x12\r\n\x05share\x18\x02 \x01(\x01\"\x93\x01\n\x11\x46indPapersRequest\x12\r\n\x05query\x18\x01 \x01(\t\x12\x0c\n\x04pool\x18\x02 \x03(\t\x12&\n\x04page\x18\x03 \x01(\x0b\x32\x18.peerlode.common.v1.Page\x12\r\n\x05model\x18\x04 \x01(\t\x12*\n\x06\x66ilter\x18\x05 \x01(\x0b\x32\x1a.peerlode.search.v1.Filter\"f\n\x12\x46indPapersResponse\x12+\n\x05items\x18\x01 \x03(\x0b\x32\x1c.peerlode.search.v1.PaperHit\x12\x13\n\x0bnext_cursor\x18\x02 \x01(\t\x12\x0e\n\x06notice\x18\x03 \x01(\t\"\xac\x02\n\x08PaperHit\x12/\n\x05paper\x18\x01 \x01(\x0b\x32 .peerlode.common.v1.PaperSummary\x12\x32\n\x07\x61uthors\x18\x02 \x03(\x0b\x32!.peerlode.common.v1.PersonSummary\x12\x14\n\x0c\x61uthor_count\x18\x03 \x01(\x05\x12\r\n\x05score\x18\x04 \x01(\x01\x12\x11\n\tcitations\x18\x05 \x01(\x05\x12\r\n\x05words\x18\x06 \x03(\t\x12\x0f\n\x07passage\x18\x07 \x01(\t\x12.\n\x06topics\x18\x08 \x03(\x0b\x32\x1e.peerlode.common.v1.TopicShare\x12\x33\n\x08\x63ited_by\x18\t \x03(\x0b\x32!.peerlode.search.v1.PaperEvidence\"\x93\x01\n\x11\x46indVenuesRequest\x12\r\n\x05query\x18\x01 \x01(\t\x12\x0c\n\x04pool\x18\x02 \x03(\t\x12&\n\x04page\x18\x03 \x01(\x0b\x32\x18.peerlode.common.v1.Page\x12\r\n\x05model\x18\x04 \x01(\t\x12*\n\x06\x66ilter\x18\x05 \x01(\x0b\x32\x1a.peerlode.search.v1.Filter\"f\n\x12\x46indVenuesResponse\x12+\n\x05items\x18\x01 \x03(\x0b\x32\x1c.peerlode.search.v1.VenueHit\x12\x13\n\x0bnext_cursor\x18\x02 \x01(\t\x12\x0e\n\x06notice\x18\x03 \x01(\t\"\xbf\x01\n\x08VenueHit\x12(\n\x05venue\x18\x01 \x01(\x0b\x32\x19.peerlode.common.v1.Venue\x12\r\n\x05score\x18\x02 \x01(\x01\x12\x17\n\x0fmatching_papers\x18\x03 \x01(\x05\x12\x31\n\x06papers\x18\x04 \x03(\x0b\x32!.peerlode.search.v1.PaperEvidence\x12.\n\x06topics\x18\x05 \x03(\x0b\x32\x1e.peerlode.common.v1.TopicShare\".\n\x0f\x43ompleteRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\r\n\x05limit\x18\x02 \x01(\x05\"A\n\x10\x43ompleteResponse\x12-\n\x05items\x18\x01 \x03(\x0b\x32\x1e.peerlode.search.v1.Completion\"M\n\nCompletion\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x31\n\x06person\x18\x02 \x01(\x0b\x32!.peerlode.common.v1.PersonSummary\"\x12\n\x10GetStatusRequest\"s\n\x11GetStatusResponse\x12,\n\x07\x62\x61\x63klog\x18\x01 \x01(\x0b\x32\x1b.peerlode.common.v1.Backlog\x12\x18\n\x10network_position\x18\x02 \x01(\x03\x12\x16\n\x0emodel_position\x18\x03 \x01(\x03\x32\xda\x03\n\rSearchService\x12^\n\x0b\x46indExperts\x12&.peerlode.search.v1.FindExpertsRequest\x1a\'.peerlode.search.v1.FindExpertsResponse\x12[\n\nFindPapers\x12%.peerlode.search.v1.FindPapersRequest\x1a&.peerlode.search.v1.FindPapersResponse\x12[\n\nFindVenues\x12%.peerlode.search.v1.FindVenuesRequest\x1a&.peerlode.search.v1.FindVenuesResponse\x12U\n\x08\x43omplete\x12#.peerlode.search.v1.CompleteRequest\x1a$.peerlode.search.v1.CompleteResponse\x12X\n\tGetStatus\x12$.peerlode.search.v1.GetStatusRequest\x1a%.peerlode.search.v1.GetStatusResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'peerlode_core.stubs.search.v1.search_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_FINDEXPERTSREQUEST']._serialized_start=88
-  _globals['_FINDEXPERTSREQUEST']._serialized_end=192
-  _globals['_EXPERT']._serialized_start=195
-  _globals['_EXPERT']._serialized_end=412
-  _globals['_PAPEREVIDENCE']._serialized_start=414
-  _globals['_PAPEREVIDENCE']._serialized_end=493
-  _globals['_FINDEXPERTSRESPONSE']._serialized_start=495
-  _globals['_FINDEXPERTSRESPONSE']._serialized_end=596
-  _globals['_GETSTATUSREQUEST']._serialized_start=598
-  _globals['_GETSTATUSREQUEST']._serialized_end=616
-  _globals['_GETSTATUSRESPONSE']._serialized_start=618
-  _globals['_GETSTATUSRESPONSE']._serialized_end=733
-  _globals['_SEARCHSERVICE']._serialized_start=736
-  _globals['_SEARCHSERVICE']._serialized_end=937
+  _globals['_FILTER']._serialized_start=131
+  _globals['_FILTER']._serialized_end=212
+  _globals['_FINDEXPERTSREQUEST']._serialized_start=215
+  _globals['_FINDEXPERTSREQUEST']._serialized_end=363
+  _globals['_FINDEXPERTSRESPONSE']._serialized_start=365
+  _globals['_FINDEXPERTSRESPONSE']._serialized_end=466
+  _globals['_EXPERT']._serialized_start=469
+  _globals['_EXPERT']._serialized_end=753
+  _globals['_PAPEREVIDENCE']._serialized_start=755
+  _globals['_PAPEREVIDENCE']._serialized_end=834
+  _globals['_FINDPAPERSREQUEST']._serialized_start=837
+  _globals['_FINDPAPERSREQUEST']._serialized_end=984
+  _globals['_FINDPAPERSRESPONSE']._serialized_start=986
+  _globals['_FINDPAPERSRESPONSE']._serialized_end=1088
+  _globals['_PAPERHIT']._serialized_start=1091
+  _globals['_PAPERHIT']._serialized_end=1391
+  _globals['_FINDVENUESREQUEST']._serialized_start=1394
+  _globals['_FINDVENUESREQUEST']._serialized_end=1541
+  _globals['_FINDVENUESRESPONSE']._serialized_start=1543
+  _globals['_FINDVENUESRESPONSE']._serialized_end=1645
+  _globals['_VENUEHIT']._serialized_start=1648
+  _globals['_VENUEHIT']._serialized_end=1839
+  _globals['_COMPLETEREQUEST']._serialized_start=1841
+  _globals['_COMPLETEREQUEST']._serialized_end=1887
+  _globals['_COMPLETERESPONSE']._serialized_start=1889
+  _globals['_COMPLETERESPONSE']._serialized_end=1954
+  _globals['_COMPLETION']._serialized_start=1956
+  _globals['_COMPLETION']._serialized_end=2033
+  _globals['_GETSTATUSREQUEST']._serialized_start=2035
+  _globals['_GETSTATUSREQUEST']._serialized_end=2053
+  _globals['_GETSTATUSRESPONSE']._serialized_start=2055
+  _globals['_GETSTATUSRESPONSE']._serialized_end=2170
+  _globals['_SEARCHSERVICE']._serialized_start=2173
+  _globals['_SEARCHSERVICE']._serialized_end=2647
 # @@protoc_insertion_point(module_scope)

@@ -8,6 +8,7 @@ from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from peerlode_core.stubs.common.v1 import common_pb2 as _common_pb2
+from peerlode_core.stubs.wiki_mapper.v1 import wiki_mapper_pb2 as _wiki_mapper_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -20,6 +21,40 @@ else:
 DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
+class Filter(_message.Message):
+    """Only the papers that pass count, for people and venues too."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    YEAR_FROM_FIELD_NUMBER: _builtins.int
+    YEAR_TO_FIELD_NUMBER: _builtins.int
+    VENUES_FIELD_NUMBER: _builtins.int
+    INSTITUTION_FIELD_NUMBER: _builtins.int
+    year_from: _builtins.int
+    year_to: _builtins.int
+    institution: _builtins.str
+    """An author's latest, in any spelling."""
+    @_builtins.property
+    def venues(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Ids or names; any of them."""
+
+    def __init__(
+        self,
+        *,
+        year_from: _builtins.int = ...,
+        year_to: _builtins.int = ...,
+        venues: _abc.Iterable[_builtins.str] | None = ...,
+        institution: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["institution", b"institution", "venues", b"venues", "year_from", b"year_from", "year_to", b"year_to"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Filter: _TypeAlias = Filter  # noqa: Y015
+
+@_typing.final
 class FindExpertsRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -27,15 +62,15 @@ class FindExpertsRequest(_message.Message):
     POOL_FIELD_NUMBER: _builtins.int
     PAGE_FIELD_NUMBER: _builtins.int
     MODEL_FIELD_NUMBER: _builtins.int
+    FILTER_FIELD_NUMBER: _builtins.int
     query: _builtins.str
-    """A few words, or a whole title and abstract."""
     model: _builtins.str
     @_builtins.property
-    def pool(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Only these people: peerlode ids, source ids or ORCIDs."""
-
+    def pool(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
     def page(self) -> _common_pb2.Page: ...
+    @_builtins.property
+    def filter(self) -> Global___Filter: ...
     def __init__(
         self,
         *,
@@ -43,14 +78,41 @@ class FindExpertsRequest(_message.Message):
         pool: _abc.Iterable[_builtins.str] | None = ...,
         page: _common_pb2.Page | None = ...,
         model: _builtins.str = ...,
+        filter: Global___Filter | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["page", b"page"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter", "page", b"page"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["model", b"model", "page", b"page", "pool", b"pool", "query", b"query"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter", "model", b"model", "page", b"page", "pool", b"pool", "query", b"query"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___FindExpertsRequest: _TypeAlias = FindExpertsRequest  # noqa: Y015
+
+@_typing.final
+class FindExpertsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ITEMS_FIELD_NUMBER: _builtins.int
+    NEXT_CURSOR_FIELD_NUMBER: _builtins.int
+    NOTICE_FIELD_NUMBER: _builtins.int
+    next_cursor: _builtins.str
+    notice: _builtins.str
+    @_builtins.property
+    def items(self) -> _containers.RepeatedCompositeFieldContainer[Global___Expert]: ...
+    def __init__(
+        self,
+        *,
+        items: _abc.Iterable[Global___Expert] | None = ...,
+        next_cursor: _builtins.str = ...,
+        notice: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["items", b"items", "next_cursor", b"next_cursor", "notice", b"notice"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FindExpertsResponse: _TypeAlias = FindExpertsResponse  # noqa: Y015
 
 @_typing.final
 class Expert(_message.Message):
@@ -62,16 +124,22 @@ class Expert(_message.Message):
     MATCHING_PAPERS_FIELD_NUMBER: _builtins.int
     PAPERS_FIELD_NUMBER: _builtins.int
     TOPICS_FIELD_NUMBER: _builtins.int
+    CONCEPTS_FIELD_NUMBER: _builtins.int
+    NAMED_FIELD_NUMBER: _builtins.int
     source_id: _builtins.str
     """The pool's own name for the person if there is a pool, else their first source id."""
     score: _builtins.float
     matching_papers: _builtins.int
+    named: _builtins.bool
+    """The query is this person's name, and the papers are their newest."""
     @_builtins.property
     def person(self) -> _common_pb2.PersonSummary: ...
     @_builtins.property
     def papers(self) -> _containers.RepeatedCompositeFieldContainer[Global___PaperEvidence]: ...
     @_builtins.property
     def topics(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.TopicShare]: ...
+    @_builtins.property
+    def concepts(self) -> _containers.RepeatedCompositeFieldContainer[_wiki_mapper_pb2.Concept]: ...
     def __init__(
         self,
         *,
@@ -81,10 +149,12 @@ class Expert(_message.Message):
         matching_papers: _builtins.int = ...,
         papers: _abc.Iterable[Global___PaperEvidence] | None = ...,
         topics: _abc.Iterable[_common_pb2.TopicShare] | None = ...,
+        concepts: _abc.Iterable[_wiki_mapper_pb2.Concept] | None = ...,
+        named: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["person", b"person"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["matching_papers", b"matching_papers", "papers", b"papers", "person", b"person", "score", b"score", "source_id", b"source_id", "topics", b"topics"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["concepts", b"concepts", "matching_papers", b"matching_papers", "named", b"named", "papers", b"papers", "person", b"person", "score", b"score", "source_id", b"source_id", "topics", b"topics"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -97,7 +167,7 @@ class PaperEvidence(_message.Message):
     PAPER_FIELD_NUMBER: _builtins.int
     SHARE_FIELD_NUMBER: _builtins.int
     share: _builtins.float
-    """Of the person's score."""
+    """Of the score."""
     @_builtins.property
     def paper(self) -> _common_pb2.PaperSummary: ...
     def __init__(
@@ -115,7 +185,41 @@ class PaperEvidence(_message.Message):
 Global___PaperEvidence: _TypeAlias = PaperEvidence  # noqa: Y015
 
 @_typing.final
-class FindExpertsResponse(_message.Message):
+class FindPapersRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    QUERY_FIELD_NUMBER: _builtins.int
+    POOL_FIELD_NUMBER: _builtins.int
+    PAGE_FIELD_NUMBER: _builtins.int
+    MODEL_FIELD_NUMBER: _builtins.int
+    FILTER_FIELD_NUMBER: _builtins.int
+    query: _builtins.str
+    model: _builtins.str
+    @_builtins.property
+    def pool(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def page(self) -> _common_pb2.Page: ...
+    @_builtins.property
+    def filter(self) -> Global___Filter: ...
+    def __init__(
+        self,
+        *,
+        query: _builtins.str = ...,
+        pool: _abc.Iterable[_builtins.str] | None = ...,
+        page: _common_pb2.Page | None = ...,
+        model: _builtins.str = ...,
+        filter: Global___Filter | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter", "page", b"page"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter", "model", b"model", "page", b"page", "pool", b"pool", "query", b"query"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FindPapersRequest: _TypeAlias = FindPapersRequest  # noqa: Y015
+
+@_typing.final
+class FindPapersResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     ITEMS_FIELD_NUMBER: _builtins.int
@@ -123,13 +227,12 @@ class FindExpertsResponse(_message.Message):
     NOTICE_FIELD_NUMBER: _builtins.int
     next_cursor: _builtins.str
     notice: _builtins.str
-    """Why there is no answer, or what the answer had to leave out."""
     @_builtins.property
-    def items(self) -> _containers.RepeatedCompositeFieldContainer[Global___Expert]: ...
+    def items(self) -> _containers.RepeatedCompositeFieldContainer[Global___PaperHit]: ...
     def __init__(
         self,
         *,
-        items: _abc.Iterable[Global___Expert] | None = ...,
+        items: _abc.Iterable[Global___PaperHit] | None = ...,
         next_cursor: _builtins.str = ...,
         notice: _builtins.str = ...,
     ) -> None: ...
@@ -139,7 +242,225 @@ class FindExpertsResponse(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___FindExpertsResponse: _TypeAlias = FindExpertsResponse  # noqa: Y015
+Global___FindPapersResponse: _TypeAlias = FindPapersResponse  # noqa: Y015
+
+@_typing.final
+class PaperHit(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PAPER_FIELD_NUMBER: _builtins.int
+    AUTHORS_FIELD_NUMBER: _builtins.int
+    AUTHOR_COUNT_FIELD_NUMBER: _builtins.int
+    SCORE_FIELD_NUMBER: _builtins.int
+    CITATIONS_FIELD_NUMBER: _builtins.int
+    WORDS_FIELD_NUMBER: _builtins.int
+    PASSAGE_FIELD_NUMBER: _builtins.int
+    TOPICS_FIELD_NUMBER: _builtins.int
+    CITED_BY_FIELD_NUMBER: _builtins.int
+    author_count: _builtins.int
+    score: _builtins.float
+    citations: _builtins.int
+    """From the network's papers."""
+    passage: _builtins.str
+    """The abstract's sentence with most of them."""
+    @_builtins.property
+    def paper(self) -> _common_pb2.PaperSummary: ...
+    @_builtins.property
+    def authors(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.PersonSummary]:
+        """The first few."""
+
+    @_builtins.property
+    def words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The query's words as the paper writes them. None if only the title's meaning is near."""
+
+    @_builtins.property
+    def topics(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.TopicShare]: ...
+    @_builtins.property
+    def cited_by(self) -> _containers.RepeatedCompositeFieldContainer[Global___PaperEvidence]:
+        """In a suggestion to cite: papers like the manuscript that cite this one."""
+
+    def __init__(
+        self,
+        *,
+        paper: _common_pb2.PaperSummary | None = ...,
+        authors: _abc.Iterable[_common_pb2.PersonSummary] | None = ...,
+        author_count: _builtins.int = ...,
+        score: _builtins.float = ...,
+        citations: _builtins.int = ...,
+        words: _abc.Iterable[_builtins.str] | None = ...,
+        passage: _builtins.str = ...,
+        topics: _abc.Iterable[_common_pb2.TopicShare] | None = ...,
+        cited_by: _abc.Iterable[Global___PaperEvidence] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["paper", b"paper"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author_count", b"author_count", "authors", b"authors", "citations", b"citations", "cited_by", b"cited_by", "paper", b"paper", "passage", b"passage", "score", b"score", "topics", b"topics", "words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PaperHit: _TypeAlias = PaperHit  # noqa: Y015
+
+@_typing.final
+class FindVenuesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    QUERY_FIELD_NUMBER: _builtins.int
+    POOL_FIELD_NUMBER: _builtins.int
+    PAGE_FIELD_NUMBER: _builtins.int
+    MODEL_FIELD_NUMBER: _builtins.int
+    FILTER_FIELD_NUMBER: _builtins.int
+    query: _builtins.str
+    model: _builtins.str
+    @_builtins.property
+    def pool(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def page(self) -> _common_pb2.Page: ...
+    @_builtins.property
+    def filter(self) -> Global___Filter: ...
+    def __init__(
+        self,
+        *,
+        query: _builtins.str = ...,
+        pool: _abc.Iterable[_builtins.str] | None = ...,
+        page: _common_pb2.Page | None = ...,
+        model: _builtins.str = ...,
+        filter: Global___Filter | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter", "page", b"page"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter", "model", b"model", "page", b"page", "pool", b"pool", "query", b"query"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FindVenuesRequest: _TypeAlias = FindVenuesRequest  # noqa: Y015
+
+@_typing.final
+class FindVenuesResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ITEMS_FIELD_NUMBER: _builtins.int
+    NEXT_CURSOR_FIELD_NUMBER: _builtins.int
+    NOTICE_FIELD_NUMBER: _builtins.int
+    next_cursor: _builtins.str
+    notice: _builtins.str
+    @_builtins.property
+    def items(self) -> _containers.RepeatedCompositeFieldContainer[Global___VenueHit]: ...
+    def __init__(
+        self,
+        *,
+        items: _abc.Iterable[Global___VenueHit] | None = ...,
+        next_cursor: _builtins.str = ...,
+        notice: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["items", b"items", "next_cursor", b"next_cursor", "notice", b"notice"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FindVenuesResponse: _TypeAlias = FindVenuesResponse  # noqa: Y015
+
+@_typing.final
+class VenueHit(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VENUE_FIELD_NUMBER: _builtins.int
+    SCORE_FIELD_NUMBER: _builtins.int
+    MATCHING_PAPERS_FIELD_NUMBER: _builtins.int
+    PAPERS_FIELD_NUMBER: _builtins.int
+    TOPICS_FIELD_NUMBER: _builtins.int
+    score: _builtins.float
+    matching_papers: _builtins.int
+    @_builtins.property
+    def venue(self) -> _common_pb2.Venue: ...
+    @_builtins.property
+    def papers(self) -> _containers.RepeatedCompositeFieldContainer[Global___PaperEvidence]: ...
+    @_builtins.property
+    def topics(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.TopicShare]: ...
+    def __init__(
+        self,
+        *,
+        venue: _common_pb2.Venue | None = ...,
+        score: _builtins.float = ...,
+        matching_papers: _builtins.int = ...,
+        papers: _abc.Iterable[Global___PaperEvidence] | None = ...,
+        topics: _abc.Iterable[_common_pb2.TopicShare] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["venue", b"venue"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["matching_papers", b"matching_papers", "papers", b"papers", "score", b"score", "topics", b"topics", "venue", b"venue"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___VenueHit: _TypeAlias = VenueHit  # noqa: Y015
+
+@_typing.final
+class CompleteRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    limit: _builtins.int
+    """Of each kind."""
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        limit: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["limit", b"limit", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CompleteRequest: _TypeAlias = CompleteRequest  # noqa: Y015
+
+@_typing.final
+class CompleteResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ITEMS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def items(self) -> _containers.RepeatedCompositeFieldContainer[Global___Completion]: ...
+    def __init__(
+        self,
+        *,
+        items: _abc.Iterable[Global___Completion] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["items", b"items"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CompleteResponse: _TypeAlias = CompleteResponse  # noqa: Y015
+
+@_typing.final
+class Completion(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    PERSON_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    @_builtins.property
+    def person(self) -> _common_pb2.PersonSummary:
+        """Unset for a subject."""
+
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        person: _common_pb2.PersonSummary | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["person", b"person"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["person", b"person", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Completion: _TypeAlias = Completion  # noqa: Y015
 
 @_typing.final
 class GetStatusRequest(_message.Message):
@@ -164,7 +485,7 @@ class GetStatusResponse(_message.Message):
     NETWORK_POSITION_FIELD_NUMBER: _builtins.int
     MODEL_POSITION_FIELD_NUMBER: _builtins.int
     network_position: _builtins.int
-    """The last network change in the index, and the last that the topic model in use reflects."""
+    """The last network change that is searchable, and the last that the topic model in use reflects."""
     model_position: _builtins.int
     @_builtins.property
     def backlog(self) -> _common_pb2.Backlog: ...

@@ -26,7 +26,10 @@ if _version_not_supported:
 
 
 class SearchServiceStub:
-    """Missing associated documentation comment in .proto file."""
+    """A query is a few words, with phrases in quotes, or a whole title and abstract. A pool admits only the people that it
+    names, by peerlode id, source id or ORCID. The model is empty for the default, or one of "lm", "lda", "at", "act1",
+    "act2", "act3" and "efs". A notice says how the query was read, or why there is no answer.
+    """
 
     def __init__(self, channel):
         """Constructor.
@@ -39,6 +42,21 @@ class SearchServiceStub:
                 request_serializer=peerlode_dot_search_dot_v1_dot_search__pb2.FindExpertsRequest.SerializeToString,
                 response_deserializer=peerlode_dot_search_dot_v1_dot_search__pb2.FindExpertsResponse.FromString,
                 _registered_method=True)
+        self.FindPapers = channel.unary_unary(
+                '/peerlode.search.v1.SearchService/FindPapers',
+                request_serializer=peerlode_dot_search_dot_v1_dot_search__pb2.FindPapersRequest.SerializeToString,
+                response_deserializer=peerlode_dot_search_dot_v1_dot_search__pb2.FindPapersResponse.FromString,
+                _registered_method=True)
+        self.FindVenues = channel.unary_unary(
+                '/peerlode.search.v1.SearchService/FindVenues',
+                request_serializer=peerlode_dot_search_dot_v1_dot_search__pb2.FindVenuesRequest.SerializeToString,
+                response_deserializer=peerlode_dot_search_dot_v1_dot_search__pb2.FindVenuesResponse.FromString,
+                _registered_method=True)
+        self.Complete = channel.unary_unary(
+                '/peerlode.search.v1.SearchService/Complete',
+                request_serializer=peerlode_dot_search_dot_v1_dot_search__pb2.CompleteRequest.SerializeToString,
+                response_deserializer=peerlode_dot_search_dot_v1_dot_search__pb2.CompleteResponse.FromString,
+                _registered_method=True)
         self.GetStatus = channel.unary_unary(
                 '/peerlode.search.v1.SearchService/GetStatus',
                 request_serializer=peerlode_dot_search_dot_v1_dot_search__pb2.GetStatusRequest.SerializeToString,
@@ -47,10 +65,32 @@ class SearchServiceStub:
 
 
 class SearchServiceServicer:
-    """Missing associated documentation comment in .proto file."""
+    """A query is a few words, with phrases in quotes, or a whole title and abstract. A pool admits only the people that it
+    names, by peerlode id, source id or ORCID. The model is empty for the default, or one of "lm", "lda", "at", "act1",
+    "act2", "act3" and "efs". A notice says how the query was read, or why there is no answer.
+    """
 
     def FindExperts(self, request, context):
         """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def FindPapers(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def FindVenues(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Complete(self, request, context):
+        """People and subjects that start with what has been typed.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -69,6 +109,21 @@ def add_SearchServiceServicer_to_server(servicer, server):
                     request_deserializer=peerlode_dot_search_dot_v1_dot_search__pb2.FindExpertsRequest.FromString,
                     response_serializer=peerlode_dot_search_dot_v1_dot_search__pb2.FindExpertsResponse.SerializeToString,
             ),
+            'FindPapers': grpc.unary_unary_rpc_method_handler(
+                    servicer.FindPapers,
+                    request_deserializer=peerlode_dot_search_dot_v1_dot_search__pb2.FindPapersRequest.FromString,
+                    response_serializer=peerlode_dot_search_dot_v1_dot_search__pb2.FindPapersResponse.SerializeToString,
+            ),
+            'FindVenues': grpc.unary_unary_rpc_method_handler(
+                    servicer.FindVenues,
+                    request_deserializer=peerlode_dot_search_dot_v1_dot_search__pb2.FindVenuesRequest.FromString,
+                    response_serializer=peerlode_dot_search_dot_v1_dot_search__pb2.FindVenuesResponse.SerializeToString,
+            ),
+            'Complete': grpc.unary_unary_rpc_method_handler(
+                    servicer.Complete,
+                    request_deserializer=peerlode_dot_search_dot_v1_dot_search__pb2.CompleteRequest.FromString,
+                    response_serializer=peerlode_dot_search_dot_v1_dot_search__pb2.CompleteResponse.SerializeToString,
+            ),
             'GetStatus': grpc.unary_unary_rpc_method_handler(
                     servicer.GetStatus,
                     request_deserializer=peerlode_dot_search_dot_v1_dot_search__pb2.GetStatusRequest.FromString,
@@ -83,7 +138,10 @@ def add_SearchServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class SearchService:
-    """Missing associated documentation comment in .proto file."""
+    """A query is a few words, with phrases in quotes, or a whole title and abstract. A pool admits only the people that it
+    names, by peerlode id, source id or ORCID. The model is empty for the default, or one of "lm", "lda", "at", "act1",
+    "act2", "act3" and "efs". A notice says how the query was read, or why there is no answer.
+    """
 
     @staticmethod
     def FindExperts(request,
@@ -102,6 +160,87 @@ class SearchService:
             '/peerlode.search.v1.SearchService/FindExperts',
             peerlode_dot_search_dot_v1_dot_search__pb2.FindExpertsRequest.SerializeToString,
             peerlode_dot_search_dot_v1_dot_search__pb2.FindExpertsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FindPapers(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.search.v1.SearchService/FindPapers',
+            peerlode_dot_search_dot_v1_dot_search__pb2.FindPapersRequest.SerializeToString,
+            peerlode_dot_search_dot_v1_dot_search__pb2.FindPapersResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FindVenues(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.search.v1.SearchService/FindVenues',
+            peerlode_dot_search_dot_v1_dot_search__pb2.FindVenuesRequest.SerializeToString,
+            peerlode_dot_search_dot_v1_dot_search__pb2.FindVenuesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Complete(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.search.v1.SearchService/Complete',
+            peerlode_dot_search_dot_v1_dot_search__pb2.CompleteRequest.SerializeToString,
+            peerlode_dot_search_dot_v1_dot_search__pb2.CompleteResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -27,26 +27,71 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class SearchServiceStub:
+    """A query is a few words, with phrases in quotes, or a whole title and abstract. A pool admits only the people that it
+    names, by peerlode id, source id or ORCID. The model is empty for the default, or one of "lm", "lda", "at", "act1",
+    "act2", "act3" and "efs". A notice says how the query was read, or why there is no answer.
+    """
+
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> SearchServiceAsyncStub: ...
     FindExperts: _grpc.UnaryUnaryMultiCallable[_search_pb2.FindExpertsRequest, _search_pb2.FindExpertsResponse]
+    FindPapers: _grpc.UnaryUnaryMultiCallable[_search_pb2.FindPapersRequest, _search_pb2.FindPapersResponse]
+    FindVenues: _grpc.UnaryUnaryMultiCallable[_search_pb2.FindVenuesRequest, _search_pb2.FindVenuesResponse]
+    Complete: _grpc.UnaryUnaryMultiCallable[_search_pb2.CompleteRequest, _search_pb2.CompleteResponse]
+    """People and subjects that start with what has been typed."""
     GetStatus: _grpc.UnaryUnaryMultiCallable[_search_pb2.GetStatusRequest, _search_pb2.GetStatusResponse]
 
 @_typing.type_check_only
 class SearchServiceAsyncStub(SearchServiceStub):
+    """A query is a few words, with phrases in quotes, or a whole title and abstract. A pool admits only the people that it
+    names, by peerlode id, source id or ORCID. The model is empty for the default, or one of "lm", "lda", "at", "act1",
+    "act2", "act3" and "efs". A notice says how the query was read, or why there is no answer.
+    """
+
     def __init__(self, channel: _aio.Channel) -> None: ...
     FindExperts: _aio.UnaryUnaryMultiCallable[_search_pb2.FindExpertsRequest, _search_pb2.FindExpertsResponse]  # type: ignore[assignment]
+    FindPapers: _aio.UnaryUnaryMultiCallable[_search_pb2.FindPapersRequest, _search_pb2.FindPapersResponse]  # type: ignore[assignment]
+    FindVenues: _aio.UnaryUnaryMultiCallable[_search_pb2.FindVenuesRequest, _search_pb2.FindVenuesResponse]  # type: ignore[assignment]
+    Complete: _aio.UnaryUnaryMultiCallable[_search_pb2.CompleteRequest, _search_pb2.CompleteResponse]  # type: ignore[assignment]
+    """People and subjects that start with what has been typed."""
     GetStatus: _aio.UnaryUnaryMultiCallable[_search_pb2.GetStatusRequest, _search_pb2.GetStatusResponse]  # type: ignore[assignment]
 
 class SearchServiceServicer(metaclass=_abc_1.ABCMeta):
+    """A query is a few words, with phrases in quotes, or a whole title and abstract. A pool admits only the people that it
+    names, by peerlode id, source id or ORCID. The model is empty for the default, or one of "lm", "lda", "at", "act1",
+    "act2", "act3" and "efs". A notice says how the query was read, or why there is no answer.
+    """
+
     @_abc_1.abstractmethod
     def FindExperts(
         self,
         request: _search_pb2.FindExpertsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_search_pb2.FindExpertsResponse, _abc.Awaitable[_search_pb2.FindExpertsResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def FindPapers(
+        self,
+        request: _search_pb2.FindPapersRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_search_pb2.FindPapersResponse, _abc.Awaitable[_search_pb2.FindPapersResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def FindVenues(
+        self,
+        request: _search_pb2.FindVenuesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_search_pb2.FindVenuesResponse, _abc.Awaitable[_search_pb2.FindVenuesResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def Complete(
+        self,
+        request: _search_pb2.CompleteRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_search_pb2.CompleteResponse, _abc.Awaitable[_search_pb2.CompleteResponse]]:
+        """People and subjects that start with what has been typed."""
 
     @_abc_1.abstractmethod
     def GetStatus(

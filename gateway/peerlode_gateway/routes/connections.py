@@ -1,0 +1,79 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from peerlode_core.stubs.search.v1 import connections_pb2 as pb
+from peerlode_gateway.shapes import Answer, OptionalText, Page, Paging, PaperSummary, PersonSummary, Services, Shape
+
+router = APIRouter(tags=["connections"])
+
+
+class Hop(Shape):
+    distance: float
+    shared_papers: int
+    papers: list[PaperSummary]
+
+
+class Association(Shape):
+    score: float
+    people: list[PersonSummary]
+    hops: list[Hop]
+
+
+class Coauthor(Shape):
+    person: PersonSummary
+    shared_papers: int
+    latest: PaperSummary
+
+
+class Link(Shape):
+    person_id: str
+    other_id: str
+    shared_papers: int
+
+
+class Coauthors(Page[Coauthor]):
+    person: PersonSummary
+    links: list[Link]
+
+
+class YearCount(Shape):
+    year: int
+    papers: int
+    citations: int
+
+
+class Statistics(Shape):
+    person: PersonSummary
+    papers: int
+    coauthors: int
+    citations: int
+    h_index: int
+    years: list[YearCount]
+    notice: OptionalText
+
+
+@router.get("/associations")
+def find_associations(
+    services: Services,
+    page: Paging,
+    source: str,
+    target: str,
+    gamma: Annotated[float | None, Query(description="A chain may cost 1 + gamma times the cheapest. 0.5.")] = None,
+    max_hops: Annotated[int | None, Query(ge=1, le=1000, description="6, and at most 20.")] = None,
+) -> Answer[Association]:
+    """Chains of co-authors from one person to another, each hop with its shared papers. The lowest score is best."""
+    request = pb.FindAssociationsRequest(source=source, target=target, gamma=gamma, max_hops=max_hops or 0, page=page)
+    return Answer[Association].model_validate(services.connections.FindAssociations(request))
+
+
+@router.get("/people/{person:path}/coauthors")
+def get_coauthors(services: Services, page: Paging, person: str) -> Coauthors:
+    """The closest first, with the links among those on the page."""
+    return Coauthors.model_validate(services.connections.GetCoauthors(pb.GetCoauthorsRequest(person=person, page=page)))
+
+
+@router.get("/people/{person:path}/statistics")
+def get_statistics(services: Services, person: str) -> Statistics:
+    """Citations are those from the network's own papers."""
+    return Statistics.model_validate(services.connections.GetStatistics(pb.GetStatisticsRequest(person=person)))

@@ -1,0 +1,148 @@
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Depends, Query
+from pydantic import BeforeValidator, Field
+
+from peerlode_core.stubs.common.v1 import common_pb2
+from peerlode_core.stubs.search.v1 import search_pb2 as pb
+from peerlode_gateway.routes.wiki import Concept
+from peerlode_gateway.shapes import (
+    Answer,
+    Body,
+    OptionalText,
+    Paging,
+    PaperSummary,
+    PersonSummary,
+    Services,
+    Shape,
+    TopicShare,
+    Venue,
+)
+
+router = APIRouter(tags=["search"])
+Model = Annotated[
+    Literal["default", "lm", "lda", "at", "act1", "act2", "act3", "efs"],
+    BeforeValidator(lambda name: name.lower() if isinstance(name, str) else name),
+]
+Year = Annotated[int, Field(ge=1, le=9999)]
+
+
+class PaperEvidence(Shape):
+    paper: PaperSummary
+    share: float
+
+
+class Expert(Shape):
+    person: PersonSummary
+    source_id: OptionalText
+    score: float
+    named: bool
+    matching_papers: int
+    papers: list[PaperEvidence]
+    topics: list[TopicShare]
+    concepts: list[Concept]
+
+
+class PaperHit(Shape):
+    paper: PaperSummary
+    authors: list[PersonSummary]
+    author_count: int
+    score: float
+    citations: int
+    words: list[str]
+    passage: OptionalText
+    topics: list[TopicShare]
+    cited_by: list[PaperEvidence]
+
+
+class VenueHit(Shape):
+    venue: Venue
+    score: float
+    matching_papers: int
+    papers: list[PaperEvidence]
+    topics: list[TopicShare]
+
+
+class Completion(Shape):
+    text: str
+    person: Annotated[
+        PersonSummary | None, BeforeValidator(lambda one: None if one == common_pb2.PersonSummary() else one)
+    ]
+
+
+class Completions(Shape):
+    items: list[Completion]
+    next_cursor: None = None
+
+
+class Search(Body):
+    q: str
+    model: Model = "default"
+    year_from: Year | None = None
+    year_to: Year | None = None
+    venue: list[str] = Field(default_factory=list)
+    institution: str = ""
+    pool: list[str] = Field(default_factory=list)
+
+    def fields(self, page: common_pb2.Page) -> dict[str, Any]:
+        wanted = pb.Filter(
+            year_from=self.year_from or 0, year_to=self.year_to or 0, venues=self.venue, institution=self.institution
+        )
+        return {"query": self.q, "model": self.model, "filter": wanted, "pool": self.pool, "page": page}
+
+
+async def _in_url(
+    q: Annotated[str, Query(examples=["coral reef recovery"], description="Phrases in quotes must occur.")],
+    venue: Annotated[list[str], Query(default_factory=list, description="Only papers at any of these.")],
+    pool: Annotated[list[str], Query(default_factory=list, description="Only these people.")],
+    model: Model = "default",
+    year_from: Year | None = None,
+    year_to: Year | None = None,
+    institution: str = "",
+) -> Search:
+    return Search(
+        q=q, model=model, year_from=year_from, year_to=year_to, venue=venue, institution=institution, pool=pool
+    )
+
+
+InUrl = Annotated[Search, Depends(_in_url)]
+
+
+@router.get("/experts")
+def find_experts(services: Services, page: Paging, search: InUrl) -> Answer[Expert]:
+    """Who knows about this, with the papers and topics that earned each rank. A name finds the person."""
+    return Answer[Expert].model_validate(services.search.FindExperts(pb.FindExpertsRequest(**search.fields(page))))
+
+
+@router.post("/experts/search")
+def search_experts(services: Services, page: Paging, search: Search) -> Answer[Expert]:
+    """The same, for a text or a pool too long for a URL."""
+    return find_experts(services, page, search)
+
+
+@router.get("/search/papers")
+def find_papers(services: Services, page: Paging, search: InUrl) -> Answer[PaperHit]:
+    return Answer[PaperHit].model_validate(services.search.FindPapers(pb.FindPapersRequest(**search.fields(page))))
+
+
+@router.post("/search/papers")
+def search_papers(services: Services, page: Paging, search: Search) -> Answer[PaperHit]:
+    return find_papers(services, page, search)
+
+
+@router.get("/search/venues")
+def find_venues(services: Services, page: Paging, search: InUrl) -> Answer[VenueHit]:
+    return Answer[VenueHit].model_validate(services.search.FindVenues(pb.FindVenuesRequest(**search.fields(page))))
+
+
+@router.post("/search/venues")
+def search_venues(services: Services, page: Paging, search: Search) -> Answer[VenueHit]:
+    return find_venues(services, page, search)
+
+
+@router.get("/search/completions")
+def complete(
+    services: Services, q: str, limit: Annotated[int, Query(ge=1, le=50, description="Of each kind.")] = 5
+) -> Completions:
+    """People, then subjects, that start with what has been typed."""
+    return Completions.model_validate(services.search.Complete(pb.CompleteRequest(text=q, limit=limit)))

@@ -1,0 +1,33 @@
+"""Completes the last word of a subject, from the topic model's vocabulary."""
+
+from bisect import bisect_left
+
+import numpy as np
+
+from peerlode_core.text import fold, terms, words
+from peerlode_core.topics import TopicModel
+
+SHORTEST = 2  # letters
+_CONSIDERED = 50
+
+
+class Completer:
+    def __init__(self, model: TopicModel) -> None:
+        self.model = model
+        folded = [fold(spelling) for spelling in model.spellings]
+        self._order = np.array(sorted(range(len(folded)), key=folded.__getitem__), np.int64)
+        self._sorted = sorted(folded)
+        self._uses = np.diff(np.concatenate([[0], np.cumsum(model.words.counts, dtype=float)])[model.words.starts])
+
+    def complete(self, text: str, limit: int) -> list[str]:
+        """The likeliest words first, given the topics of the words before."""
+        last = "".join(words(text)[-1:])
+        if len(last) < SHORTEST or not text.endswith(last):
+            return []
+        before, start, model = text.removesuffix(last), fold(last), self.model
+        found = self._order[bisect_left(self._sorted, start) : bisect_left(self._sorted, f"{start}\U0010ffff")]
+        found = found[np.argsort(-self._uses[found], kind="stable")[:_CONSIDERED]]
+        if len(lifts := model.lifts(terms(before)[-3:])):
+            context = np.exp(np.log(lifts).sum(0))
+            found = found[np.argsort(-model.words.rows(found, model.topics) @ context, kind="stable")]
+        return [before + model.spellings[word] for word in found[:limit]]

@@ -1,0 +1,36 @@
+"""Which papers, and which of their authors, a search may consider."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from peerlode_core.arrays import Array
+from peerlode_search.catalogue import Catalogue
+
+LAST_YEAR = 9999
+
+
+@dataclass(frozen=True)
+class Filter:
+    years: tuple[int, int] | None = None  # the first and the last
+    venues: tuple[int, ...] = ()
+    people: tuple[int, ...] | None = None
+
+    def papers(self, catalogue: Catalogue) -> Array:
+        """A mask over the catalogue's rows."""
+        admitted = np.ones(len(catalogue.ids), bool)
+        if self.people is not None:
+            admitted[:] = False
+            admitted[catalogue.papers_of_any(np.array(self.people, np.int64))] = True
+        if self.years:
+            admitted &= (catalogue.years >= self.years[0]) & (catalogue.years <= self.years[1])
+        if self.venues:
+            admitted &= np.isin(catalogue.venues, self.venues)
+        return admitted
+
+    def authorships(self, catalogue: Catalogue, rows: Array) -> tuple[Array, Array, Array]:
+        """For each admitted author of these papers: the paper's place in `rows`, the person, and their share of it."""
+        teams = catalogue.authors.take(rows)
+        places, shares = teams.owners, teams.shares
+        admitted = slice(None) if self.people is None else np.isin(teams.values, self.people)
+        return places[admitted], teams.values[admitted], shares[admitted]
