@@ -56,6 +56,7 @@ class Profile(Shape):
     affiliation: OptionalText
     orcid: OptionalText
     source_ids: list[SourceId]
+    homepages: list[str]
     paper_ids: list[str]
 
 

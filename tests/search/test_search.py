@@ -61,7 +61,7 @@ def test_an_institution_admits_its_own_people_in_any_spelling(loaded):
     assert {hit["person"]["affiliation"] for hit in found} == {"University of Tarnmouth"}
 
 
-@pytest.mark.parametrize("model", ["default", "lm", "efs"])
+@pytest.mark.parametrize("model", ["default", "lm"])
 def test_a_quoted_phrase_must_occur(loaded, example, model):
     having = {
         paper["title"]

@@ -34,11 +34,8 @@ def person(context: typer.Context, person: Person, form: FormatOption = Format.T
     with connect(context) as api:
         profile = api.get(f"/v1/people/{segment(person)}")
         papers = api.collect(f"/v1/people/{profile['id']}/papers", len(profile["paper_ids"]))["items"]
-    title = " · ".join(
-        filter(
-            None, (profile["name"], *profile["other_names"], profile["id"], profile["orcid"], profile["affiliation"])
-        )
-    )
+    facts = profile["id"], profile["orcid"], profile["affiliation"], *profile["homepages"]
+    title = " · ".join(filter(None, (profile["name"], *profile["other_names"], *facts)))
     rows = ((p["id"], p["year"], p["venue"], p["title"]) for p in sorted(papers, key=lambda p: -(p["year"] or 0)))
     output.show(form, profile | {"papers": papers}, ("id", "year", "venue", "title"), rows, title)
 

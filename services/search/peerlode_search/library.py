@@ -49,7 +49,7 @@ class Edition:
     @cached_property
     def postings(self) -> Postings:
         with self._database.read() as connection:
-            stored: dict[int, bytes] = dict(connection.execute(sa.select(store.tokens)).tuples().all())
+            stored: dict[int, bytes] = dict(connection.execute(sa.select(store.tokens)).all())
         codes = [stored.get(paper, b"") for paper in self.catalogue.ids.tolist()]
         return Postings(np.array([len(paper) // 4 for paper in codes], np.int64), np.frombuffer(b"".join(codes), "<u4"))
 
@@ -87,7 +87,7 @@ class Library:
 
     def edition(self) -> Edition:
         with self._refreshing, self._database.read() as connection:
-            counts: dict[str, int] = dict(connection.execute(_COUNTERS).tuples().all())
+            counts: dict[str, int] = dict(connection.execute(_COUNTERS).all())
             if (position := counts.get(store.INDEXED, 0)) != self._edition.position:
                 self.index.refresh()
                 self._edition = Edition(self._database, position, store.catalogue(connection))

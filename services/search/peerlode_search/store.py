@@ -77,4 +77,4 @@ def embedded_share(connection: sa.Connection) -> float:
 def definitions(connection: sa.Connection) -> list[tuple[str, str, int]]:
     """Each acronym with each long form that papers give it, and how many do."""
     pair = acronyms.c.short, acronyms.c.long
-    return list(connection.execute(sa.select(*pair, sa.func.count()).group_by(*pair)).tuples())
+    return list(connection.execute(sa.select(*pair, sa.func.count()).group_by(*pair)))
