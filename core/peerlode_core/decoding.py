@@ -10,7 +10,7 @@ import chardet
 
 BLOCK_BYTES = 4 << 20
 LONGEST_LINE = 16_000_000  # characters
-_ENCODINGS = "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"
+_ENCODINGS = "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"
 
 
 def blocks_of(file: IO[bytes]) -> Iterator[bytes]:
@@ -20,7 +20,8 @@ def blocks_of(file: IO[bytes]) -> Iterator[bytes]:
 def decode(blocks: Iterator[bytes]) -> Iterator[str]:
     """The first block decides the encoding. Every line ends in a line feed."""
     first = next(blocks, b"")
-    encoding = chardet.detect(first, max_bytes=BLOCK_BYTES, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
+    encoding = chardet.detect(first, max_bytes=BLOCK_BYTES, include_encodings=_ENCODINGS)["encoding"]
+    encoding = "utf-8" if encoding in (None, "ascii") else encoding
     decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)("replace"), translate=True)
     yield from map(decoder.decode, chain([first], blocks))
     yield decoder.decode(b"", final=True)
@@ -34,8 +35,8 @@ def lines_of(blocks: Iterable[str]) -> Iterator[str]:
         rest = rest if len(rest) > LONGEST_LINE else rest + first
         if found:
             yield rest + found
-            end = others.rfind("\n") + 1
-            yield from io.StringIO(others[:end])
-            rest = others[end:]
+            *whole, rest = others.split("\n")
+            for line in whole:
+                yield line + "\n"
     if rest:
         yield rest

@@ -1,15 +1,20 @@
 import csv
+import gzip
 import json
 import os
 import signal
 import sqlite3
 import subprocess
+import threading
 import time
 from contextlib import closing, suppress
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from benchmarks.command import PEERLODE, environment, output_of, run, serving
+from tests.extractor.helpers import SAMPLES, zipped
 
 
 def test_the_main_job_from_the_command_line(tmp_path, example):
@@ -52,6 +57,54 @@ def test_convert_prints_native_records_and_stores_nothing(tmp_path, example):
     converted = output_of(tmp_path / "data", "convert", example).splitlines()
     assert list(map(json.loads, converted)) == list(map(json.loads, example.read_text(encoding="utf-8").splitlines()))
     assert not (tmp_path / "data").exists()
+
+
+@pytest.fixture
+def site(tmp_path):
+    """A folder of exports, and the URL of a local server for it."""
+    folder = tmp_path / "exports"
+    (folder / "more").mkdir(parents=True)
+    (folder / "more/dblp.xml.gz").write_bytes(gzip.compress(SAMPLES["dblp.xml"].encode()))
+    (folder / "library.ris").write_text(SAMPLES["library.ris"], encoding="utf-16")
+    (folder / "notes.txt").write_text("To do")
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever).start()
+        yield folder, f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def test_convert_takes_folders_urls_and_standard_input_and_one_failure_costs_no_other(site):
+    folder, url = site
+    result = subprocess.run(
+        [*PEERLODE, "convert", folder, f"{url}/missing", f"{url}/more/dblp.xml.gz", "-"],
+        input=zipped({"a.json": SAMPLES["csl.json"]}),
+        env=environment(folder) | {"no_proxy": "*"},
+        capture_output=True,
+    )
+    namespaces = [json.loads(line)["namespace"] for line in result.stdout.splitlines()]
+    assert (namespaces[::2], result.returncode) == (["ris", "dblp", "dblp", "csl"], 1)
+    assert b"notes.txt: passed over" in result.stderr
+    assert b"/missing: The server answered 404" in result.stderr
+
+
+def test_imports_are_listed_by_file_and_an_undone_one_says_so(tmp_path, site, monkeypatch):
+    (folder, url), data = site, tmp_path / "data"
+    monkeypatch.setenv("no_proxy", "*")
+    (cut := tmp_path / "cut.zip").write_bytes(zipped({"a.xml": SAMPLES["pubmed.xml"][:-150], "b.txt": "To do"}))
+    with serving(data, encoder="none"):
+        imported = run(data, "import", folder / "more", f"{url}/library.ris?api_key=secret", cut)
+        assert imported.returncode == 1
+        assert "records of people: 1" in imported.stderr
+        assert "cut.zip:b.txt: note: the file was passed over" in imported.stderr
+        assert "cut.zip: a.xml: It is cut off at line" in imported.stderr
+        output_of(data, "undo", "pl-i2")
+        rows = csv.DictReader(output_of(data, "imports", "--format", "csv").splitlines())
+        assert [(row["file"], row["state"], row["read"]) for row in rows] == [
+            (str(cut), "failed", "1"),
+            (f"{url}/library.ris", "undone", "2"),
+            (str(folder / "more/dblp.xml.gz"), "done", "2"),
+        ]
+        assert "passed over" in run(data, "imports", "pl-i3").stderr
 
 
 @pytest.mark.parametrize(

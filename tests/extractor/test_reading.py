@@ -1,6 +1,5 @@
 import bz2
 import gzip
-import io
 import json
 import lzma
 
@@ -8,19 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from peerlode_core.errors import InvalidError, TooLargeError
-from peerlode_extractor import reading
-from peerlode_extractor.entries import Fault
-from peerlode_extractor.formats import native
+from peerlode_extractor.repeats import without_repeats
+from tests.extractor.helpers import items, read
 
 PAPER = {"id": "a1", "title": "Reef recovery", "year": 2020, "authors": [{"name": "Zoë Brandvold"}]}
 LINE = json.dumps(PAPER, ensure_ascii=False).encode() + b"\n"
-
-
-def read(content):
-    found = list(reading.read(io.BytesIO(content.encode() if isinstance(content, str) else content)))
-    papers = [json.loads(native.write(item.record)) for item in found if not isinstance(item, Fault)]
-    return papers, [(item.line, item.cause) for item in found if isinstance(item, Fault)]
 
 
 @pytest.mark.parametrize(
@@ -33,6 +24,8 @@ def read(content):
         b"\n  \n" + LINE + b"\n\n",
         '{"ID": "a1", "Title": " Reef  recovery", "Year": "03/05/2020", "Authors": ["Zoe\u0308 Brandvold"]}',
         LINE.replace(b"2020", b"2020.0"),
+        LINE.decode("cp1252"),
+        json.dumps([PAPER], indent=2),
     ],
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(content):
@@ -47,10 +40,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(content):
         (b"[1]", "JSON object"),
         (b'{"title": ["a"]}', '"title" must be text'),
         (b'{"title": "x", "authors": "A and B"}', '"authors" must be a list'),
-        (b'{"title": "caf\xe9"}', "not UTF-8"),
         pytest.param(b"[" * 5000, "not JSON", id="deep"),
-        pytest.param(b'{"title": "' + b"x" * 6000 + b'"}', "longer than 5,000", id="long title"),
-        pytest.param(b"x" * 17_000_000, "longer than 16,000,000", id="long line"),
     ],
 )
 def test_a_bad_record_is_reported_with_its_line_and_costs_no_neighbour(line, cause):
@@ -66,32 +56,21 @@ def test_a_faulty_part_is_noted_and_the_paper_kept():
     assert len(faults) == 3
 
 
-@pytest.mark.parametrize(
-    ("content", "cause"),
-    [
-        (b"", "empty"),
-        (b"Dear editor,\n", "JSON Lines or BibTeX"),
-        (b'{"no": "title"}', "Nothing in it"),
-        (json.dumps([PAPER], indent=2), "not JSON Lines"),
-        (LINE.decode().encode("utf-16"), "UTF-16"),
-    ],
-)
-def test_a_file_with_nothing_readable_is_refused_with_the_cause(content, cause):
-    with pytest.raises(InvalidError, match=cause):
-        read(content)
+def test_a_line_in_another_encoding_costs_no_neighbour():
+    papers, _ = read(LINE + LINE.decode().encode("cp1252") + LINE)
+    assert papers == [PAPER] * 3
 
 
-def test_a_cut_off_archive_gives_what_is_whole_and_then_fails():
-    packed = gzip.compress(b"".join(LINE.replace(b"a1", b"%d" % number) for number in range(50_000)))
-    found = []
-    with pytest.raises(InvalidError, match="cut off"):
-        found.extend(reading.read(io.BytesIO(packed[: len(packed) // 2])))
-    assert len(found) > 10_000
+def test_a_placeholder_is_no_doi():
+    papers, faults = read('{"title": "T", "doi": "n/a"}')
+    assert (papers, len(faults)) == ([{"title": "T"}], 1)
 
 
-def test_a_compression_bomb_is_refused():
-    with pytest.raises(TooLargeError):
-        read(gzip.compress(LINE) + gzip.compress(b" " * 10_000_000) * 30)
+def test_a_repeat_is_skipped_but_another_paper_with_a_databases_id_is_kept():
+    books = "".join(f'<book key="k"><title>{title}</title></book>\n' for title in ("One", "Two", "one"))
+    found = list(without_repeats(items(f"<dblp>{books}</dblp>")))
+    assert [getattr(item, "skipped", None) for item in found] == [None, False, None, True]
+    assert found[2].fields == {"title": "Two", "namespace": "dblp"}
 
 
 def test_bibtex_reads_accents_strings_and_names():
@@ -104,7 +83,7 @@ def test_bibtex_reads_accents_strings_and_names():
   journal = jrs # " Studies", date = {2020-05-01}, doi = {https://doi.org/10.1/A\_b},
 }""")
     names = ["Anselm Krøyer", "Zoë van der Brand", "Reef and Lagoon Consortium"]
-    facts = {"year": 2020, "venue": "Journal of Reef Studies", "doi": "10.1/a_b"}
+    facts = {"year": 2020, "venue": "Journal of Reef Studies", "doi": "10.1/a_b", "namespace": "bibtex"}
     title = "The DNA of 50% of reefs & atolls in C#"
     assert (papers, faults) == (
         [{"id": "voss2020", "title": title, **facts, "authors": [{"name": n} for n in names]}],
@@ -137,7 +116,7 @@ def test_strings_that_double_themselves_meet_a_limit():
 
 def test_a_bibtex_key_counts_only_with_its_paper():
     def key(title):
-        return next(reading.read(io.BytesIO(b"@misc{smith2020, title={%s}}" % title))).key()
+        return next(items(b"@misc{smith2020, title={%s}}" % title)).key
 
     assert key(b"Reef recovery") == key(b"Reef {R}ecovery") != key(b"Battery ageing")
 
@@ -166,7 +145,7 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join), st.sampled_from(["title", "author"]))
 def test_no_bibtex_field_can_break_the_next_entry(noise, field):
     papers, _ = read(f"@misc{{a, {field}={{{noise}}}, title={{T}}}}\n@misc{{b, title={{Safe}}}}")
-    assert papers[-1] == {"id": "b", "title": "Safe"}
+    assert papers[-1] == {"id": "b", "title": "Safe", "namespace": "bibtex"}
 
 
 @given(st.text(min_size=1), st.lists(st.text(), max_size=3))

@@ -1,5 +1,6 @@
 """import, imports, convert and export."""
 
+import gc
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -75,6 +76,7 @@ def convert(files: Annotated[list[str], _FILES], form: FormatOption = Format.JSO
     """Print the files' papers as native JSON Lines. Nothing is stored."""
     from peerlode_extractor.formats import native
 
+    gc.set_threshold(100_000)  # reading makes millions of objects and no cycles
     papers = _papers(files)
     if form is Format.JSON:
         sys.stdout.buffer.writelines(native.write(found.fields) for found in papers)

@@ -3,13 +3,16 @@
 import html
 import re
 import unicodedata
+from collections.abc import Iterable
 from typing import Any
 
 from peerlode_extractor.entries import BadRecordError
 
 LONGEST = {"title": 5_000, "abstract": 100_000, "affiliation": 100_000}
 LONGEST_OTHER = 1_000
+UNDECODED = "\ufffd"
 
+_PLAIN = bytes(range(32, 127)).translate(None, b"<&")
 _CONTROLS = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u00ad\u200b\ufeff\ud800-\udfff]")
 # UTF-8 that some program took for Windows-1252, as Excel does: "MÃ¼ller".
 _MOJIBAKE = re.compile("[Â-ÅÎ-Ñà-ï][\x80-\xbfŒœŠšŸŽžƒˆ˜‚„†‡‰‹›€™]|[ÃÄÅ][‘’“”•–—…]")
@@ -21,22 +24,48 @@ _INLINE_TAG = re.compile(rf"</?(?:(?:jats|mml|ns[0-9]):[\w-]+|{_INLINE}){_ATTRIB
 _ENTITY = re.compile(r"&(?:amp;)?(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});")
 
 
+def are_clean(values: Iterable[Any]) -> bool:
+    """Most records need no cleaning, and one look at all their texts together shows it."""
+    try:
+        text = " ".join(values)
+    except TypeError:
+        return False
+    return "  " not in text and text[:1] not in " " and text[-1] != " " and _is_harmless(text)
+
+
 def clean(value: Any, key: str, has_markup: bool = False) -> str:
     if type(value) is not str:
         return _other(value, key, has_markup)
-    if len(value) > LONGEST_OTHER and len(value) > (longest := LONGEST.get(key, LONGEST_OTHER)):
-        raise BadRecordError(f'"{key}" is longer than {longest:,} characters')
-    if has_markup and ("&" in value or "<" in value):
-        value = _without_markup(value)
-    if not value.isascii():
-        if _MOJIBAKE.search(value):
-            import ftfy
-
-            value = ftfy.fix_encoding(value)
-        value = unicodedata.normalize("NFC", value if value.isprintable() else _CONTROLS.sub("", value))
-    if value.isprintable():
+    check_length(value, key)
+    if _is_harmless(value):
         return " ".join(value.split()) if "  " in value else value.strip()
-    return " ".join(_CONTROLS.sub("", value).split())
+    text = _without_markup(value) if has_markup else value
+    if not text.isascii() and _MOJIBAKE.search(text):
+        import ftfy
+
+        text = ftfy.fix_encoding(text)
+    text = " ".join(unicodedata.normalize("NFC", _CONTROLS.sub("", text)).split())
+    return text if text == value or text.isascii() else clean(text, key)  # one repair may uncover another
+
+
+def check_length(text: str, key: str) -> None:
+    if len(text) > LONGEST_OTHER and len(text) > (longest := LONGEST.get(key, LONGEST_OTHER)):
+        raise BadRecordError(f'"{key}" is longer than {longest:,} characters')
+
+
+def lower_keys(fields: dict[str, Any]) -> dict[str, Any]:
+    return {key.strip().lower(): value for key, value in fields.items()}
+
+
+def _is_harmless(text: str) -> bool:
+    """Only its characters beyond plain ASCII need a closer look, and few texts have many."""
+    odd = text.encode("utf-8", "surrogatepass").translate(None, _PLAIN)
+    if not odd:
+        return True
+    rest = odd.decode("utf-8", "surrogatepass")
+    if "<" in rest or UNDECODED in rest or ("&" in rest and ";" in text):
+        return False
+    return rest.isprintable() and unicodedata.is_normalized("NFC", text) and not _MOJIBAKE.search(rest)
 
 
 def _other(value: Any, key: str, has_markup: bool) -> str:

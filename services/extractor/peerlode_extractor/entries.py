@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from peerlode_core.decoding import LONGEST_LINE
 from peerlode_core.errors import InvalidError
@@ -11,6 +11,7 @@ LONGEST_RECORD = LONGEST_LINE
 TOO_LONG = f"the record is longer than {LONGEST_RECORD:,} characters"
 
 Fields = dict[str, Any]  # a paper under the native format's field names
+Note = Callable[[str], None]  # is told of a part that was left out
 
 
 class BadRecordError(Exception):
@@ -46,12 +47,7 @@ class Format:
     entries: Callable[[Any], Iterable[Fields | Person]]
 
 
-class Piece(NamedTuple):
-    """One record as its syntax parsed it."""
-
-    line: int
-    format: Format
-    value: Any
+Piece = tuple[int, Format, Any]  # a record's line, its format, and what its syntax parsed
 
 
 def cut_off(line: int) -> InvalidError:

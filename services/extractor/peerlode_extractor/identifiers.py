@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterable
 from urllib.parse import unquote
 
-from peerlode_core import ids
-
 NATIVE = "native"
 SOURCE_NAME = re.compile(r"[\w.-]{1,64}")
 # Ids that count only inside their file. Many OAI repositories keep their software's default name.
@@ -13,7 +11,7 @@ _LOCAL = frozenset(("bibtex", "csl", "endnote", "oai", "ris", "sheet"))
 # Namespaces that mean the same everywhere, and so keep their name whatever source an import is given.
 PUBLIC = frozenset(("arxiv", "citeseerx", "crossref", "dblp", "mag", "openalex", "orcid", "pubmed", "scopus", "wos"))
 
-_DOI = re.compile(r"(?<![\w.])10\.[0-9]+(?:\.[0-9]+)*/\S+")
+_DOI = re.compile(r"10\.(?<![\w.]...)[0-9]+(?:\.[0-9]+)*/\S+")
 _ARXIV = r"[0-9]{4}\.[0-9]{4,5}|[a-z-]{2,20}(?:\.[A-Z]{2})?/[0-9]{7}"
 _SPELLINGS = {
     "arxiv": re.compile(rf"(?:.*[:/])??({_ARXIV})(?:v[0-9]+)?(?:\.pdf)?"),
@@ -39,13 +37,21 @@ def is_local(namespace: str) -> bool:
 
 def doi(text: str) -> str:
     """The first DOI in the text, or "". A placeholder such as "n/a" must not make two papers one."""
-    found = _DOI.search(unquote(text) if text.startswith("http") else text)
-    return ids.doi(found[0].rstrip(".,;")) if found else ""
+    found = _DOI.search(unquote(text) if "%" in text and text.startswith("http") else text)
+    return found[0].rstrip(".,;").lower() if found else ""
 
 
-def linked_doi(links: Iterable[str]) -> str:
-    """Another URL may go on after the DOI that it holds."""
-    return next((doi(link) for link in links if "doi.org/10." in link or "doi.ieeecomputersociety.org/" in link), "")
+def handle(text: str) -> str:
+    """A DOI is one kind of handle, and some proceedings give another in its place."""
+    return text.lower() if re.fullmatch(r"https?://hdl\.handle\.net/\S+/\S+", text) else ""
+
+
+def doi_link(links: Iterable[str]) -> str:
+    """Only a resolver's URL counts: another may go on after the DOI that it holds."""
+    for link in links:
+        if "doi.org/10." in link or "doi.ieeecomputersociety.org/10." in link:
+            return link
+    return ""
 
 
 def normal(source: str, value: str) -> str:

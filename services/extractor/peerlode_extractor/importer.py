@@ -12,10 +12,10 @@ from peerlode_core.jobs import JobState
 from peerlode_core.stubs.events.v1.internal_pb2 import ExtractedPaper, ExtractedPerson, PapersExtracted
 from peerlode_extractor import identifiers, reading
 from peerlode_extractor.entries import Fault, Person
+from peerlode_extractor.repeats import without_repeats
 from peerlode_extractor.store import imports, problems
 
 MOST_PROBLEMS_KEPT = 1000
-_MOST_KEYS_KEPT = 500_000
 Item = ExtractedPaper | ExtractedPerson | Fault
 
 
@@ -68,28 +68,16 @@ class Importer:
 
 
 def _items(file: BinaryIO, source: str, handled: int, failures: list[str]) -> Iterator[Item]:
-    """A file's second record with one key would replace the first, so it is skipped instead."""
-    lines: dict[tuple[str, str], int] = {}
-    inner = ""
     try:
-        for number, found in enumerate(reading.read(file)):
-            item: Item
+        for number, found in enumerate(without_repeats(reading.read(file))):
+            if number < handled:
+                continue
             if isinstance(found, Fault):
-                item = found
+                yield found
             elif isinstance(found, Person):
-                item = ExtractedPerson(**asdict(found))
+                yield ExtractedPerson(**asdict(found))
             else:
-                if found.file != inner or len(lines) > _MOST_KEYS_KEPT:
-                    lines, inner = {}, found.file
-                namespace, key = found.namespace, found.key()
-                if (namespace, key) in lines:
-                    what = f"the id {found.fields['id']!r}" if "id" in found.fields else "the paper"
-                    item = Fault(found.line, f"it repeats {what} of line {lines[namespace, key]}", file=inner)
-                else:
-                    lines[namespace, key] = found.line
-                    chosen = namespace if namespace in identifiers.PUBLIC else source or namespace
-                    item = ExtractedPaper(source=chosen, key=key, record=found.record)
-            if number >= handled:
-                yield item
+                chosen = found.namespace if found.namespace in identifiers.PUBLIC else source or found.namespace
+                yield ExtractedPaper(source=chosen, key=found.key, record=found.record)
     except PeerlodeError as error:
         failures.append(str(error))

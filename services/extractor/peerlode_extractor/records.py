@@ -2,31 +2,27 @@
 
 import hashlib
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 from peerlode_core import contact, ids
 from peerlode_core.stubs.common.v1.common_pb2 import Record
 from peerlode_core.text import plain
-from peerlode_extractor import identifiers, teams
-from peerlode_extractor.cleaning import LONGEST_OTHER, clean
-from peerlode_extractor.entries import BadRecordError, Fields, Person
+from peerlode_extractor import authors, identifiers
+from peerlode_extractor.cleaning import LONGEST_OTHER, UNDECODED, are_clean, check_length, clean, lower_keys
+from peerlode_extractor.entries import BadRecordError, Fields, Note, Person
 
 MOST_AUTHORS = 20_000
 MOST_REFERENCES = 20_000
-LARGEST_TEAM_TEXT = 10_000_000  # characters in all affiliations, which a source may give once for many authors
 
 _YEAR = re.compile(r"(?<![0-9])(?:1[0-9]|20)[0-9]{2}(?![0-9])|^(?:19|20)[0-9]{2}(?=[01][0-9](?:[0-3][0-9])?$)")
 _PAPER_KEYS = frozenset(Record.DESCRIPTOR.fields_by_name) | {"namespace"}
-_AUTHOR_KEYS = frozenset(("name", "affiliation", "orcid", "email", "id"))
-_orcid = lru_cache(maxsize=1 << 14)(ids.orcid)
-
-Note = Callable[[str], None]
+_TEXTS = "id", "title", "abstract", "year", "venue", "doi"
+_ARXIV_DOI = "10.48550/arxiv."
 
 
-@dataclass(slots=True)
+@dataclass
 class Found:
     """A paper in the native format. It has only the fields that are not empty."""
 
@@ -42,6 +38,7 @@ class Found:
     def record(self) -> Record:
         return Record(**{key: value for key, value in self.fields.items() if key != "namespace"})
 
+    @cached_property
     def key(self) -> str:
         """What makes this the same record when it is imported again.
 
@@ -62,60 +59,77 @@ class Found:
 def to_record(given: Fields, note: Note, has_markup: bool = False) -> Fields:
     """A faulty part that the paper can do without is left out and noted."""
     if not _PAPER_KEYS.issuperset(given):
-        given = _lower_keys(given)
-    fields: Fields = {}
-    for key in "id", "title", "abstract", "year", "venue", "doi":
-        if (value := given.get(key)) is not None and (text := clean(value, key, has_markup and key != "id")):
-            fields[key] = text
+        given = lower_keys(given)
+    fields: Fields = {key: value for key in _TEXTS if (value := given.get(key)) or value == 0}
+    if type(year := fields.get("year")) is int:
+        fields["year"] = str(year)
+    if not are_clean(fields.values()):
+        texts = ((key, clean(value, key, has_markup and key not in ("id", "doi"))) for key, value in fields.items())
+        fields = {key: text for key, text in texts if text}
+    for key, text in fields.items():
+        if len(text) > LONGEST_OTHER:
+            check_length(text, key)
     if "title" not in fields:
         raise BadRecordError("the record has no title")
+    if UNDECODED in fields["title"]:
+        note("the title has a character that could not be decoded")
     if year := fields.get("year"):
-        if found := _YEAR.search(year):
-            fields["year"] = int(found[0])
-        elif fields.pop("year") != "0":
-            note(f"the year {year[:40]!r} was left out: it needs four digits")
+        fields["year"] = _year(year)
+        if not fields["year"]:
+            del fields["year"]
+            if year != "0":
+                note(f"the year {year[:40]!r} was left out: it needs four digits")
     if doi := fields.get("doi"):
-        fields["doi"] = identifiers.doi(doi)
+        fields["doi"] = identifiers.doi(doi) or identifiers.handle(doi)
         if not fields["doi"]:
             del fields["doi"]
             note("the DOI was left out: it is not a valid one")
-    if authors := _list(given, "authors", MOST_AUTHORS) or _list(given, "author", MOST_AUTHORS):
-        fields["authors"] = _authors(authors, note, has_markup)
-    if "\ufffd" in fields["title"] or any("\ufffd" in author.get("name", "") for author in fields.get("authors", ())):
-        note("the title or a name has a character that could not be decoded")
+    if given.get(key := "authors") or given.get(key := "author"):
+        fields["authors"] = authors.checked(_list(given, key, MOST_AUTHORS), note, has_markup)
     _add_links(fields, given)
     return fields
 
 
 def to_person(person: Person) -> Person:
-    pages = (clean(page, "url") for page in person.homepages[:100] if len(page) <= LONGEST_OTHER)
+    pages = (clean(page, "url") for page in person.homepages[:100] if len(str(page)) <= LONGEST_OTHER)
     return Person(
         person.source,
         [clean(name, "id") for name in person.ids[:100]],
         [page for page in pages if page.startswith(("http://", "https://"))],
         contact.separate(clean(person.affiliation, "affiliation"))[0],
-        (person.orcid and _orcid(person.orcid)) or "",
+        ids.orcid(clean(person.orcid, "orcid")) or "",
     )
 
 
-def _add_links(fields: Fields, given: Fields) -> None:
-    if references := _list(given, "references", MOST_REFERENCES):
-        cited = dict.fromkeys([clean(value, "references") for value in references])
-        if cited := list(filter(None, cited)):  # type: ignore[assignment]
-            fields["references"] = cited
-    namespace = given.get("namespace") or identifiers.NATIVE
-    if not (isinstance(namespace, str) and identifiers.SOURCE_NAME.fullmatch(namespace)):
+@lru_cache(maxsize=1 << 12)
+def _year(date: str) -> int | None:
+    return int(found[0]) if (found := _YEAR.search(date)) else None
+
+
+@lru_cache(maxsize=1 << 8)
+def _namespace(name: str) -> str:
+    if not identifiers.SOURCE_NAME.fullmatch(name):
         raise BadRecordError('"namespace" has at most 64 letters, digits, dots, hyphens and underscores')
-    others = _list(given, "other_ids", MOST_REFERENCES)
-    if (doi := fields.get("doi", "")).startswith("10.48550/arxiv."):
-        others = [*others, {"source": "arxiv", "value": doi.removeprefix("10.48550/arxiv.")}]
+    return name.lower()
+
+
+def _add_links(fields: Fields, given: Fields) -> None:
+    namespace = _namespace(str(given.get("namespace") or identifiers.NATIVE))
+    if given.get("references"):
+        cited = _list(given, "references", MOST_REFERENCES)
+        if not are_clean(cited) or max(map(len, cited)) > LONGEST_OTHER:
+            cited = [text for value in cited if (text := clean(value, "references"))]
+        if cited:
+            fields["references"] = list(dict.fromkeys(cited))
+    others = given.get("other_ids") and _list(given, "other_ids", MOST_REFERENCES)
+    if fields.get("doi", "").startswith(_ARXIV_DOI):
+        others = [*(others or ()), {"source": "arxiv", "value": fields["doi"].removeprefix(_ARXIV_DOI)}]
     if others and (others := _source_ids(others, "other_ids", without=("doi", namespace))):
         fields["other_ids"] = others
-    outside = _list(given, "outside_references", MOST_REFERENCES)
-    if outside and (outside := _source_ids(outside, "outside_references")):
-        fields["outside_references"] = outside
+    if given.get(key := "outside_references") and (outside := _source_ids(_list(given, key, MOST_REFERENCES), key)):
+        fields[key] = outside
     if namespace != identifiers.NATIVE:
-        fields["namespace"] = namespace.lower()
+        fields["namespace"] = namespace
 
 
 def _source_ids(given: list[Any], key: str, without: tuple[str, ...] = ()) -> list[dict[str, str]]:
@@ -129,55 +143,8 @@ def _source_ids(given: list[Any], key: str, without: tuple[str, ...] = ()) -> li
     return [{"source": source, "value": value} for source, value in pairs]
 
 
-def _authors(given: list[Any], note: Note, has_markup: bool) -> list[dict[str, str]]:
-    authors: list[dict[str, str]] = []
-    taken, printed, size = set[tuple[str, str]](), dict[str, list[int]](), 0
-    for number, fields in enumerate(given, 1):
-        if not isinstance(fields, dict):
-            fields = {"name": fields}
-        elif not _AUTHOR_KEYS.issuperset(fields):
-            fields = _lower_keys(fields)
-        author: dict[str, str] = {}
-        for key, value in fields.items():
-            if value is not None and key in _AUTHOR_KEYS and (text := clean(value, key, has_markup)):
-                author[key] = text
-        authors.append(author)
-        if len(author) == 1 and "name" in author:
-            continue
-        if place := author.get("affiliation"):
-            if (size := size + len(place)) > LARGEST_TEAM_TEXT:
-                raise BadRecordError(f"the affiliations are longer than {LARGEST_TEAM_TEXT:,} characters in all")
-            author["affiliation"], addresses = contact.separate(place)
-            for address in addresses:
-                printed.setdefault(address, []).append(number - 1)
-        if "orcid" in author:
-            author["orcid"] = _orcid(author["orcid"]) or ""
-            if not author["orcid"]:
-                note(f"author {number}'s ORCID was left out: it is not a valid one")
-        for key in "id", "orcid", "affiliation":
-            if key in author and not author[key]:
-                del author[key]
-            elif key in author and key != "affiliation":
-                if (key, author[key]) in taken:
-                    note(f"author {number} repeats an earlier author's {key}, which stays with the earlier one")
-                    del author[key]
-                else:
-                    taken.add((key, author[key]))
-        if any(fields.values()) and not ("name" in author or "id" in author or "orcid" in author):
-            note(f'author {number} has no "name"')
-    if printed:
-        teams.hand_out(printed, authors)
-    return authors
-
-
-def _lower_keys(fields: dict[str, Any]) -> dict[str, Any]:
-    return {key.strip().lower(): value for key, value in fields.items()}
-
-
 def _list(fields: dict[str, Any], key: str, most: int) -> list[Any]:
-    if not (value := fields.get(key)):
-        return []
-    if not isinstance(value, list):
+    if not isinstance(value := fields[key], list):
         raise BadRecordError(f'"{key}" must be a list')
     if len(value) > most:
         raise BadRecordError(f'"{key}" has more than {most:,} items')

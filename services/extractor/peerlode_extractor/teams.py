@@ -26,8 +26,10 @@ def split(text: str) -> list[Author]:
     names = _cut(_STRONG, text)
     if len(names) == 1:
         groups = [_cut(_COMMA, group) for group in _cut(_AND, names[0])]
-        inverted = len(groups) > 1 and all(len(parts) == 2 for parts in groups)
+        inverted = len(groups) > 1 and all(len(parts) == 2 and not _SUFFIX.fullmatch(parts[1]) for parts in groups)
         names = [name for parts in groups for name in ([", ".join(parts)] if inverted else _paired(parts))]
+    elif names and all(" " in name for name in _cut(_AND, names[-1])):  # else "and" is part of a group's name
+        names[-1:] = _cut(_AND, names[-1])
     return [author for name in names if (author := _with_details(name))["name"]]
 
 

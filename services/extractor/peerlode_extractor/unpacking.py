@@ -1,5 +1,6 @@
 """The files inside a stream: it may be compressed, a zip or tar archive, or several of those in turn."""
 
+import gzip
 import io
 import tarfile
 import tempfile
@@ -7,6 +8,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from pathlib import PurePosixPath
 from typing import IO, Any
@@ -74,9 +76,7 @@ class Unpacker:
             first = next(blocks, b"")
             blocks = chain([first], blocks)
             if kind := next((kind for magic, kind in _COMPRESSIONS.items() if first.startswith(magic)), None):
-                packed = as_file(blocks)
-                unpacked = self._blocks(lambda: xopen(packed, "rb", threads=0, format=kind))
-                yield from self._members(name, unpacked, layers + 1)
+                yield from self._members(name, self._blocks(partial(_decompressed, blocks, kind)), layers + 1)
             elif first.startswith(b"PK\3\4"):
                 yield from self._zip(name, blocks, layers)
             elif first[257:263] in (b"ustar\0", b"ustar "):
@@ -102,14 +102,14 @@ class Unpacker:
             else:
                 for part in archive.infolist():
                     if not part.is_dir():
-                        yield from self._inner(name, part.filename, lambda part=part: archive.open(part), layers)  # type: ignore[misc]
+                        yield from self._inner(name, part.filename, partial(archive.open, part), layers)
 
     def _tar(self, name: str, blocks: Iterator[bytes], layers: int) -> Iterator[Member]:
         with _damage(), tarfile.open(fileobj=as_file(blocks), mode="r|") as archive:
             while part := archive.next():
                 archive.members.clear()  # type: ignore[attr-defined]
                 if part.isfile():
-                    yield from self._inner(name, part.name, lambda part=part: archive.extractfile(part), layers)  # type: ignore[misc]
+                    yield from self._inner(name, part.name, partial(archive.extractfile, part), layers)
 
     def _inner(self, outer: str, name: str, opened: Callable[[], Any], layers: int) -> Iterator[Member]:
         self._files += 1
@@ -125,7 +125,7 @@ class Unpacker:
         try:
             with _damage():
                 file = opened()
-                while piece := file.read1(1 << 16):
+                while piece := file.read1(io.DEFAULT_BUFFER_SIZE):
                     self._count(len(piece))
                     block += piece
                     if len(block) >= BLOCK_BYTES:
@@ -141,6 +141,11 @@ class Unpacker:
         self._unpacked += size
         if self._unpacked > max(ANY_EXPANSION_UP_TO, MOST_EXPANSION * self._packed):
             raise TooLargeError(f"It expands more than {MOST_EXPANSION} times. Import it uncompressed.")
+
+
+def _decompressed(blocks: Iterator[bytes], kind: str) -> Any:
+    """xopen's own gzip reader drops the last half megabyte before a cut."""
+    return gzip.open(as_file(blocks)) if kind == "gz" else xopen(as_file(blocks), "rb", threads=0, format=kind)
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from peerlode_extractor.formats.openalex import uninverted
 from peerlode_extractor.syntax.json import JsonFormat, dig, listed
 from peerlode_extractor.syntax.tagged import TaggedFormat, Tags
 
-_MARKS = frozenset(("n_citation", "indexed_abstract", "fos"))
+_MARKS = frozenset(("n_citation", "indexed_abstract", "fos", "_id"))
 _BETWEEN_NAMES = re.compile(r",(?! ?(?:Jr|Sr|II|III)\b)")
 _GBK_SIGN = re.compile("[¡¦¨][¡-þ]")
 
@@ -72,7 +72,7 @@ def _json_entries(paper: dict[str, Any]) -> Iterator[Fields]:
 def _author(author: Any) -> Any:
     if not isinstance(author, dict):
         return author
-    places = listed(author.get("org") or author.get("orgs"))
+    places = listed(author.get("org") or author.get("orgs") or author.get("affiliation"))
     return {
         "name": author.get("name"),
         "affiliation": [re.sub("#(?:TAB|N|R)#", " ", place) for place in places],

@@ -31,7 +31,7 @@ def _entries(fields: dict[str, str]) -> Iterator[Fields]:
         "abstract": latex.text(first("abstract")),
         "year": latex.text(first("year", "date")),
         "venue": re.sub(r"^arXiv preprint.*", "arXiv", latex.text(first(*_VENUES))),
-        "doi": verbatim("doi") or identifiers.linked_doi([verbatim("url")]),
+        "doi": verbatim("doi") or identifiers.doi_link([verbatim("url")]),
         "authors": [_name(name) for name in names if name.lower() not in ("", "others")],
         "other_ids": [
             *identifiers.named(pubmed=verbatim("pmid"), pmc=verbatim("pmcid")),

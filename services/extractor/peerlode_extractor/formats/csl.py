@@ -35,7 +35,7 @@ def _entries(item: dict[str, Any]) -> Iterator[Fields]:
         "namespace": "csl",
         "id": item.get("id"),
         "venue": fields["venue"] or (item.get("publisher") if item.get("type") in ("thesis", "article") else None),
-        "doi": fields["doi"] or identifiers.linked_doi([link]),
+        "doi": fields["doi"] or identifiers.doi_link([link]),
         "other_ids": [
             *identifiers.named(pubmed=item.get("PMID"), pmc=item.get("PMCID")),
             *identifiers.mentioned(link, *(str(item.get(key) or "") for key in ("note", "number"))),

@@ -14,6 +14,7 @@ from peerlode_extractor.syntax.xml import XmlFormat, text
 
 _PAPERS = "article", "inproceedings", "proceedings", "book", "incollection", "phdthesis", "mastersthesis", "data"
 _PEOPLE = "www", "person"
+_NUMBER = re.compile(r" [0-9]{4}$")
 # Directories and profiles that a person record links to beside the person's own pages.
 _DIRECTORIES = re.compile(
     r"//(?:[\w-]+\.)*(?:orcid\.org|scholar\.google\.|wikidata\.org|wikipedia\.org|zbmath\.org|dl\.acm\.org|d-nb\.info"
@@ -33,33 +34,30 @@ def _entries(record: Element) -> Iterator[Fields | Person]:
 
 
 def _paper(record: Element) -> Fields:
-    authors: list[object] = []
-    links, cited, others = list[str](), list[str](), dict[str, Element]()
+    authors, links, cited, others = [], [], [], {}
     for child in record:
         if (tag := child.tag) == "author":
-            name = text(child)
-            if name[-5:-4] == " " and name[-4:].isdigit():
-                authors.append({"name": name[:-5], "orcid": child.get("orcid"), "id": name})
-            else:
-                authors.append({"name": name, "orcid": orcid} if (orcid := child.get("orcid")) else name)
+            name = child.text or ""
+            author = {"name": name[:-5], "id": name} if name[-1:].isdigit() and _NUMBER.search(name) else {"name": name}
+            if orcid := child.get("orcid"):
+                author["orcid"] = orcid
+            authors.append(author)
         elif tag == "ee":
             links.append(child.text or "")
         elif tag == "cite":
             cited.append((child.text or "").replace("...", ""))
-        elif tag not in others:
+        else:
             others[tag] = child
-    venue = others.get("journal", others.get("booktitle", others.get("school")))
-    preprints = [link for link in links if "arxiv.org/" in link]
     return {
         "namespace": "dblp",
         "id": record.get("key"),
         "title": text(others.get("title")),
         "year": text(others.get("year")),
-        "venue": text(venue),
-        "doi": identifiers.linked_doi(links),
+        "venue": text(others.get("journal", others.get("booktitle", others.get("school")))),
+        "doi": identifiers.doi_link(links),
         "authors": authors,
         "references": cited,
-        "other_ids": preprints and identifiers.mentioned(*preprints),
+        "other_ids": identifiers.mentioned(*links) if "arxiv.org/" in " ".join(links) else None,
     }
 
 

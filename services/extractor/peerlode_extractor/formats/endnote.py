@@ -17,7 +17,7 @@ def _entries(record: Tags) -> Iterator[Fields]:
         "abstract": tags.first("X"),
         "year": tags.first("D", "8"),
         "venue": tags.first("J", "B"),
-        "doi": identifiers.doi(tags.first("R")) or identifiers.linked_doi(tags.every("U")),
+        "doi": identifiers.doi(tags.first("R")) or identifiers.doi_link(tags.every("U")),
         "authors": tags.every("A"),
         "other_ids": identifiers.mentioned(*tags.every("U", "M", "J")),
     }

@@ -51,7 +51,7 @@ def _dublin_core(own: str, named: dict[str, list[Element]]) -> Fields:
         "abstract": first_text(named, "abstract") or max(every("description"), key=len, default=""),
         "year": None if crawled else min(years, default=None),
         "venue": "arXiv" if "arXiv" in prefix else _BEFORE_A_CITATION.split(next(sources, ""))[0][:300],
-        "doi": identifiers.doi(next(dois, "")) or identifiers.linked_doi(links),
+        "doi": identifiers.doi(next(dois, "")) or identifiers.doi_link(links),
         "authors": list(filter(None, every("creator"))),
         "other_ids": identifiers.mentioned(*links),
     }

@@ -25,7 +25,7 @@ def _entries(record: Tags) -> Iterator[Fields]:
         "abstract": " ".join(tags.every("AB") or tags.every("N2")),
         "year": tags.first("PY", "Y1", "DA"),
         "venue": tags.first("JF", "T2", "JO", "JA", "J2", "J1", {"BOOK": "", "THES": "PB"}.get(kind, "BT"), "C3"),
-        "doi": identifiers.doi(" ".join(tags.every("DO", "DI", "M3"))) or identifiers.linked_doi(links),
+        "doi": identifiers.doi(" ".join(tags.every("DO", "DI", "M3"))) or identifiers.doi_link(links),
         "authors": _authors(tags),
         "other_ids": [
             *identifiers.named(pubmed=tags.first("AN") if from_pubmed else tags.first("PM")),

@@ -55,7 +55,7 @@ def _entries(cells: Cells) -> Iterator[Fields]:
         "abstract": cells["abstract"],
         "year": re.sub(r"^([12])[,. ](?=[0-9]{3}$)", r"\1", cells["year"]),
         "venue": cells["venue"],
-        "doi": cells["doi"] or identifiers.linked_doi([cells["link"]]),
+        "doi": cells["doi"] or identifiers.doi_link([cells["link"]]),
         "authors": _listed_authors(cells) or _numbered_authors(cells),
         "references": own,
         "other_ids": [

@@ -15,6 +15,7 @@ MOST_HELD = 100_000  # entries that wait behind one whose crossref has not come 
 
 _READ = "title", "author", "abstract", "year", "date", "doi", "journal", "eventtitle", "school", "institution"
 _RUNS_ON = re.compile(rf"""(?:[}}"]|^\w+\s)\s*\b(?:(?:book|journal)title|{"|".join(_READ)})\s*=""", re.IGNORECASE)
+_FIELD = re.compile(r"^[ \t]*(?:title|author)[ \t]*=", re.MULTILINE | re.IGNORECASE)
 _STRAY = re.compile(r"[^\w.:+/-]")
 _BLOCK = re.compile(r"^[ \t\ufeff]*@[ \t]*[A-Za-z]+\s*[{(]", re.MULTILINE)
 _ENTRY = re.compile(r"^[ \t]*@[ \t]*[A-Za-z]+\s*[{(]\s*(?:[^\s,=(){}]*\s*,|[\w-]+\s*=)", re.MULTILINE)
@@ -45,7 +46,7 @@ def _inherited(entries: Iterator[Entry | Fault], form: Format) -> Iterator[Piece
                 parent = fields.get("crossref", "").lower()
                 if parent and parent not in parents and not at_end and len(held) < MOST_HELD:
                     return
-                yield Piece(line, form, parents.get(parent, {}) | fields)
+                yield line, form, parents.get(parent, {}) | fields
             held.popleft()
 
     try:
@@ -86,6 +87,8 @@ def _entries(lines: Iterator[str]) -> Iterator[Entry | Fault]:
                     if is_last and text.count("{") > text.count("}") and not text.rstrip().endswith(("\n}", "}}")):
                         raise cut_off(line)
                     yield Fault(line, _BROKEN)
+                elif isinstance(block, model.ImplicitComment) and _FIELD.search(block.comment):
+                    yield Fault(line, "broken BibTeX: these fields are outside any entry")
             except BadRecordError as error:
                 yield Fault(line, str(error))
 

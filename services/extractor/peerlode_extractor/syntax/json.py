@@ -13,9 +13,10 @@ from peerlode_extractor.entries import LONGEST_RECORD, TOO_LONG, BadRecordError,
 from peerlode_extractor.syntax.json_cursor import Cursor
 
 Value = tuple[int, Any]  # with its line
+_MOST_LAYOUTS = 100
 _LISTS = "results", "items", "data", "papers"  # where a page keeps its records
 _WRAPPER = "message"  # where Crossref keeps a page or a work
-_DOCUMENT = re.compile(r'\s*(?:\[\s*(?:\{|\]\s*$)|\{\s*")')
+_DOCUMENT = re.compile(r'\s*(?:\[\s*(?:\{|\]\s*$|"\w+"\s*:)|\{\s*")')
 _MONGO_NUMBER = re.compile(r"(?<=: )Number(?:Int|Long)\((-?[0-9]+)\)")  # in AMiner's v13
 _ABOUT_A_PAPER = frozenset(("authors", "author", "abstract", "year", "venue", "doi", "id"))
 
@@ -52,26 +53,31 @@ def listed(value: Any) -> list[Any]:
 
 
 def _pieces(values: Iterator[Value | Fault], formats: Sequence[JsonFormat]) -> Iterator[Piece | Fault]:
-    form = formats[-1]
+    form, known = formats[-1], dict[tuple[str, ...], JsonFormat]()
     for found in values:
         if isinstance(found, Fault):
             yield found
         elif not isinstance(found[1], dict):
             yield Fault(found[0], "a record must be a JSON object")
         else:
-            for candidate in formats:
-                if candidate.recognises(found[1]):
-                    form = candidate
-                    break
-            yield Piece(found[0], form, found[1])
+            # Records with the same keys are in the same format, and the next record mostly has them.
+            if (keys := tuple(found[1])) not in known:
+                if len(known) > _MOST_LAYOUTS:
+                    known.clear()
+                known[keys] = next((form for form in formats if form.recognises(found[1])), form)
+            form = known[keys]
+            yield found[0], form, found[1]
 
 
 def _has_a_record_a_line(head: str) -> bool:
     """The first few may be broken."""
     lines = head.lstrip().split("\n", 20)[:20]
-    if lines[0].rstrip().endswith(("[", "{")) or lines[0].startswith("[{"):
+    if lines[0].startswith("[{"):
         return False
-    return any(isinstance(_line(line), dict) for line in lines if line.startswith("{"))
+    whole = [line for line in lines if line.startswith("{") and isinstance(_line(line), dict)]
+    if lines[0].rstrip().endswith(("[", "{")):  # then only lines without commas are no array
+        return sum(not line.rstrip().endswith(",") for line in whole) > 1 and not any(line[:1] == "," for line in lines)
+    return bool(whole)
 
 
 def _line(line: str) -> Any:
@@ -89,8 +95,9 @@ def _lines(lines: Iterator[str]) -> Iterator[Value | Fault]:
         if len(line) > LONGEST_RECORD:
             yield Fault(number, TOO_LONG)
         elif not isinstance(value := _line(line), json.JSONDecodeError):
-            yield from ((number, record) for record in _unwrapped(value))
-        elif line.startswith("{") and not line.endswith(("\n", "}")):
+            for record in _unwrapped(value):
+                yield number, record
+        elif line.startswith("{") and not line.endswith("\n") and (line[-1] != "}" or "end of data" in value.msg):
             raise cut_off(number)
         else:
             yield Fault(number, f"not JSON: {value.msg} at column {value.pos + 1}")

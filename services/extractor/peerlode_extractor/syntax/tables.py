@@ -58,4 +58,4 @@ def _pieces(rows: Iterator[sheets.Row], formats: Sequence[TableFormat]) -> Itera
         else:
             cells = Cells({field: "" if text in _NOTHING else text for field, text in row.cells.items()})
             cells.fingerprint = fingerprint
-            yield Piece(row.line, next(form for form in formats if form.columns.accepts(cells)), cells)
+            yield row.line, next(form for form in formats if form.columns.accepts(cells)), cells

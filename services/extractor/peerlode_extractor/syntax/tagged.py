@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from peerlode_core.decoding import lines_of
 from peerlode_extractor.entries import LONGEST_RECORD, TOO_LONG, Fault, Format, Piece, cut_off
 
+_ENOUGH_RECORDS = 5  # to show which tags are usual
 _MOST_STRAY_TAGS = 2  # between records, as Ovid prints them
 
 
@@ -50,7 +51,7 @@ def read(head: str, blocks: Iterator[str], formats: Sequence[TaggedFormat]) -> I
 def _pieces(lines: Iterator[str], form: TaggedFormat) -> Iterator[Piece | Fault]:
     match, once, end = form.tag.match, form.once, form.end
     tags, more, seen = Tags(), list[str](), set[str]()
-    first = number = size = 0
+    first = number = size = count = 0
     usual: set[str] | None = None  # the tags that every record so far has had
     line = ""
     for number, line in enumerate(lines, 1):
@@ -68,8 +69,9 @@ def _pieces(lines: Iterator[str], form: TaggedFormat) -> Iterator[Piece | Fault]
             elif end and tag != end:
                 yield Fault(first, f"the record is never closed with {end}")
             elif tags:
-                yield Piece(first, form, tags)
+                yield first, form, tags
                 if not end:
+                    count += 1
                     usual = {name for name, _ in tags} if usual is None else usual.intersection(dict(tags))
             tags, seen = Tags(), set()
         if tag == end or tag in form.outside:
@@ -85,6 +87,7 @@ def _pieces(lines: Iterator[str], form: TaggedFormat) -> Iterator[Piece | Fault]
     if seen or len(tags) > _MOST_STRAY_TAGS:
         tags[-1] = tags[-1][0], "".join([tags[-1][1], *more])
         # Without a closing tag, only a last line that breaks off in a record that lacks something shows a cut.
-        if end or (not line.endswith("\n") and not (usual or once).issubset(dict(tags))):
+        expected = usual if usual and count >= _ENOUGH_RECORDS else once
+        if end or (not line.endswith("\n") and not expected.issubset(dict(tags))):
             raise cut_off(number)
-        yield Fault(first, TOO_LONG) if size > LONGEST_RECORD else Piece(first, form, tags)
+        yield Fault(first, TOO_LONG) if size > LONGEST_RECORD else (first, form, tags)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from html.entities import html5
+from itertools import repeat
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
@@ -13,6 +14,9 @@ MOST_TAGS = 500_000  # in a record, which also bounds its nesting
 _PROLOG = re.compile(r"""\s*+(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>\s*)*+""", re.DOTALL)
 _ROOT = re.compile(r"<([\w.-]+:)?([\w.-]+)[^<>]*?(/?)>")
 _LONGEST_TAG = 100
+_BATCH = 32
+_START, _END = 1, 2  # the groups of a mark
+_UNCLOSED = "broken XML: the record is never closed"
 
 
 @dataclass(frozen=True)
@@ -51,47 +55,64 @@ def first_text(named: Mapping[str, list[Element]], *names: str) -> str:
 
 
 def _pieces(blocks: Iterator[str], form: XmlFormat, prefix: str, root: str) -> Iterator[Piece | Fault]:
-    for found in _records(blocks, [prefix + tag for tag in form.records[root]], prefix + root):
-        if isinstance(found, Fault):
-            yield found
+    """Parsing records together takes half the time, and only a broken one makes it necessary to part them."""
+    for batch in _records(blocks, [prefix + tag for tag in form.records[root]], prefix + root):
+        if isinstance(batch, Fault):
+            yield batch
             continue
+        lines, records = batch
         try:
-            yield Piece(found[0], form, _parse(found[1]))
-        except BadRecordError as error:
-            yield Fault(found[0], str(error))
+            elements = list(_parse(f"<batch>{''.join(records)}</batch>"))
+        except BadRecordError:
+            elements = []
+        if len(elements) == len(records):
+            yield from zip(lines, repeat(form), elements)
+            continue
+        for line, record in zip(lines, records, strict=True):
+            try:
+                yield line, form, _parse(record)
+            except BadRecordError as error:
+                yield Fault(line, str(error))
 
 
-def _records(blocks: Iterator[str], tags: list[str], root: str) -> Iterator[tuple[int, str] | Fault]:
-    """Each record's line and text. Records do not nest, so the start of one ends one that was never closed."""
+def _records(blocks: Iterator[str], tags: list[str], root: str) -> Iterator[tuple[list[int], list[str]] | Fault]:
+    """Runs of records, as their lines and texts. Records do not nest, so one's start ends one that was never closed."""
     names = "|".join(map(re.escape, tags))
     marks = re.compile(rf"<(?:({names})(?=[\s>/])|(/)(?:{names})\s*>|!--[^-]*+(?:-[^-]+)*+-->)")
     held, line, inside, closed = "", 1, False, False
+    lines, records = list[int](), list[str]()
     for block in blocks:
         held, start, end = held + block, 0, 0  # `line` is the line at `start`
         for mark in marks.finditer(held, int(inside)):
-            opens, end = mark.lastindex == 1, mark.end()
-            if mark.lastindex == 2 and inside:
-                yield line, held[start:end]
+            kind, end, fault = mark.lastindex, mark.end(), None
+            if kind == _END and inside:
+                lines.append(line)
+                records.append(held[start:end])
                 inside = False
-            elif mark.lastindex:
-                if inside:
-                    yield Fault(line, "broken XML: the record is never closed")
-                line += held.count("\n", start, mark.start())
-                start, inside = mark.start(), opens
-                if not opens:
-                    yield Fault(line, "broken XML: a record ends that never began")
+            elif kind:
+                fault = Fault(line, _UNCLOSED) if inside else None
+                line += held.count("\n", start, start := mark.start())
+                if not (inside := kind == _START):
+                    fault = Fault(line, "broken XML: a record ends that never began")
+            if records and (fault or len(records) == _BATCH):
+                yield lines, records
+                lines, records = [], []
+            if fault:
+                yield fault
+        if records:
+            yield lines, records
+            lines, records = [], []
         if inside and len(held) - start > LONGEST_RECORD:
             yield Fault(line, TOO_LONG)
             inside = False
-        closing = held.rfind(f"</{root}")
-        closed = closing > start or (closed and not end)
+        closed = held.rfind(f"</{root}") > start or (closed and not end)
         keep = start if inside else max(end, len(held) - _LONGEST_TAG)
         line += held.count("\n", start, keep)
         held = held[keep:]
     if not closed:
         raise cut_off(line + held.count("\n"))
     if inside:
-        yield Fault(line, "broken XML: the record is never closed")
+        yield Fault(line, _UNCLOSED)
 
 
 def _parse(record: str) -> Element:
