@@ -101,6 +101,8 @@ def load(
     """Load a graph from Wikipedia's SQL dumps, or from a folder of tables. It replaces the one before."""
     files = list(dict.fromkeys(file for path in paths for file in _files_in(path)))
     for file in files:  # so that a mistyped name uploads nothing
+        if file.is_fifo():
+            raise InvalidError(f"{file} is a pipe. Name the file itself; it may be compressed.")
         file.open("rb").close()
     with connect(context, writes=True, finishes_work=False) as api:
         _follow(api, api.upload("/v1/wiki/loads", _archive(files)), "rows", form)
@@ -169,8 +171,8 @@ def _archive(files: list[Path]) -> Iterator[bytes]:
             member = tarfile.TarInfo(file.name)
             member.size = file.stat().st_size
             yield member.tobuf()
-            with file.open("rb") as content:
-                while chunk := content.read(1 << 20):
+            with file.open("rb") as content:  # no further than its size, in case it is still being downloaded
+                while chunk := content.read(min(1 << 20, member.size - content.tell())):
                     bar.advance(task, len(chunk))
                     yield chunk
             yield bytes(-member.size % tarfile.BLOCKSIZE)

@@ -13,12 +13,9 @@ from peerlode_core.jobs import JobState
 from peerlode_core.storage import counter, set_blob, set_counter
 from peerlode_core.stubs.events.v1.internal_pb2 import NetworkChanged
 from peerlode_wiki_mapper import store
-from peerlode_wiki_mapper.efs.domain import Domain
 from peerlode_wiki_mapper.efs.index import ExpertiseIndex
 from peerlode_wiki_mapper.efs.reading import Reader
 from peerlode_wiki_mapper.knowledge import Replica, pack_statistics
-from peerlode_wiki_mapper.terms.cvalue import CValues
-from peerlode_wiki_mapper.terms.tagging import sentences
 
 EVENTS_A_STEP = 32
 RECOUNT_SHARE = 0.25  # of the papers that the statistics were taken from, changed since
@@ -61,15 +58,14 @@ class Consumer:
         with self._database.read() as connection:
             earlier = counter(connection, store.GRAPH)
             graph = self._replica.graph(connection, job.graph if job else earlier)
-            cvalues = CValues.of(sentence for title in store.all_titles(connection) for sentence in sentences(title))
-            domain = Domain.of(graph, cvalues) if graph else Domain({}, {})
-            index = ExpertiseIndex.empty().changed(store.papers_after(connection, 0), Reader(cvalues, graph, domain))
+            reader = Reader.of_corpus(store.all_titles(connection), graph)
+            index = ExpertiseIndex.empty().changed(store.papers_after(connection, 0), reader)
         with self._database.write() as connection:
             if job:
                 set_blob(connection, store.graph_blob(earlier), b"")
                 set_counter(connection, store.GRAPH, job.graph)
                 store.graph_jobs.update(connection, job.id, state=JobState.DONE, progress=1)
-            _set_version(connection, store.STATISTICS, pack_statistics(cvalues, domain))
+            _set_version(connection, store.STATISTICS, pack_statistics(reader))
             set_counter(connection, store.COUNTED, index.papers)
             _publish(connection, index, position, 0)
 

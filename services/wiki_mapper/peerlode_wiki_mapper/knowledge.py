@@ -33,7 +33,7 @@ class Replica:
 
     def __init__(self, database: Database, folder: Path) -> None:
         self._database, self._folder, self._loading = database, folder / "graphs", threading.Lock()
-        self._known = Knowledge(Reader(CValues.of([]), None, Domain({}, {})), ExpertiseIndex.empty())
+        self._known = Knowledge(Reader.of_corpus([], None), ExpertiseIndex.empty())
         self._versions = {store.STATISTICS: 0, store.INDEX: 0}
 
     def current(self) -> Knowledge:
@@ -67,5 +67,5 @@ class Replica:
             return Graph({path.stem: np.asarray(np.load(path, mmap_mode="r")) for path in copy.iterdir()})
 
 
-def pack_statistics(cvalues: CValues, domain: Domain) -> bytes:
-    return arrays.pack(**cvalues._asdict(), domain=np.frombuffer(orjson.dumps(tuple(domain)), np.uint8))
+def pack_statistics(reader: Reader) -> bytes:
+    return arrays.pack(**reader.cvalues._asdict(), domain=np.frombuffer(orjson.dumps(tuple(reader.domain)), np.uint8))

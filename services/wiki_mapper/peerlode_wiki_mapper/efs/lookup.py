@@ -20,7 +20,8 @@ TECHNICAL = 0.35  # more for a word with one sense that everyday English lacks, 
 SHORTEST_TECHNICAL_WORD = 7  # shorter ones, such as "text" and "signal", mean too many things
 SHORT_ACRONYM = {2: 0.35, 3: 0.1}  # less, by length
 CORPUS_WEIGHT = 2.5
-MOST_SENSES = 8
+MOST_WEIGHED, MOST_SENSES = 24, 8
+LONGEST_SEARCH = 4  # words
 
 
 class Sense(NamedTuple):
@@ -36,7 +37,12 @@ class Lookup:
         self._graph, self._signatures, self._cvalues, self._domain = graph, signatures, cvalues, domain
 
     def senses(self, key: str, in_capitals: bool) -> list[Sense]:
-        trusted = self._phrase(key) if " " in key else self._word(key, in_capitals)
+        if " " not in key:
+            trusted = self._word(key, in_capitals)
+        elif named := self._graph.senses(key):
+            trusted = {node: PHRASE_TRUST[kind] for node, kind in _exact(named)}
+        else:
+            trusted = self._search(key) if key.count(" ") < LONGEST_SEARCH else {}
         if not trusted or is_generic(key):
             return []
         own, senses = terms(key), []
@@ -46,9 +52,6 @@ class Lookup:
             qualifier = terms(self._graph.title(node).partition(" (")[2])
             senses.append(Sense(node, trust + support, trust >= 1, signature, qualifier))
         return sorted(senses, key=lambda sense: -sense.trust)[:MOST_SENSES]
-
-    def _phrase(self, key: str) -> dict[int, float]:
-        return {node: PHRASE_TRUST[kind] for node, kind in _exact(self._graph.senses(key))} or self._search(key)
 
     def _search(self, key: str) -> dict[int, float]:
         """Ranked search. A longer title is trusted as far as the corpus uses the phrase as a part of that title."""
@@ -79,4 +82,6 @@ def _exact(found: list[tuple[int, Kind]]) -> list[tuple[int, Kind]]:
     The most exact come last, so that they win in a dictionary.
     """
     best = min((kind for _, kind in found), default=None)
-    return sorted((sense for sense in found if sense[1] is best or sense[1] >= Kind.QUALIFIED), key=lambda s: -s[1])
+    return sorted((sense for sense in found if sense[1] is best or sense[1] >= Kind.QUALIFIED), key=lambda s: -s[1])[
+        -MOST_WEIGHED:
+    ]

@@ -8,20 +8,20 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from peerlode_core.text import terms
 from peerlode_wiki_mapper.efs.domain import Domain
 from peerlode_wiki_mapper.efs.lookup import Lookup, Sense
 from peerlode_wiki_mapper.efs.senses import Signatures, Vector, dot, summed, unit
 from peerlode_wiki_mapper.terms.cvalue import CValues
 from peerlode_wiki_mapper.terms.spelling import is_acronym
-from peerlode_wiki_mapper.terms.tagging import Sentence
+from peerlode_wiki_mapper.terms.tagging import Sentence, stems
 from peerlode_wiki_mapper.wikipedia.graph import Graph
 from peerlode_wiki_mapper.wikipedia.names import LONGEST_NAME
 
 TEXT_WEIGHT = 2.5
 QUALIFIER_WEIGHT = 0.3
 MARGIN = 0.1  # by which a sense must lead the next
-_STRETCH = re.compile(r"[^.]+")
+ANCHOR_MARGIN = 0.5  # by which a plain name must, for the text not to be asked
+_NAME_BACKWARDS = re.compile("(?=([NG][NAG]*(?:[xP][NAG]+)?))")
 
 
 class Mention(NamedTuple):
@@ -56,27 +56,34 @@ class Mapper:
 
     def _phrases(self, sentence: Sentence) -> Iterator[tuple[int, int, list[Sense]]]:
         """From the right, where a phrase has its head: the longest run of words that is the name of something."""
-        tags = sentence.tags
-        for stretch in _STRETCH.finditer(tags):
-            end = stretch.end()
-            while end > stretch.start():
-                for start in range(max(stretch.start(), end - LONGEST_NAME), end if tags[end - 1] in "NG" else 0):
-                    if tags[start] in ("NAG" if end - start > 1 else "N"):
-                        in_capitals = end - start == 1 and is_acronym(sentence.tokens[start])
-                        if senses := self._senses(sentence.key(start, end), in_capitals):
-                            yield start, end, senses
-                            end = start + 1
-                            break
-                end -= 1
+        limit = len(sentence.tags)
+        for start, end in _spans(sentence.tags):
+            if end <= limit:
+                in_capitals = end - start == 1 and is_acronym(sentence.tokens[start])
+                if senses := self._senses(" ".join(sentence.keys[start:end]), in_capitals):
+                    yield start, end, senses
+                    limit = start
 
     def _context(self, text: Sequence[Sentence], anchors: list[int]) -> Vector:
-        stems = terms(" ".join(key for sentence in text for key in sentence.keys))
-        words = unit({stem: self.signatures.rarity(stem) for stem in stems})
+        words = unit({stem: self.signatures.rarity(stem) for stem in stems(text)})
+        if not anchors:
+            return words
         return unit(summed([(words, 1.0), *((self.signatures.of(node), len(anchors) ** -0.5) for node in anchors)]))
 
 
+def _spans(tags: str) -> list[tuple[int, int]]:
+    """From the right, and then from the longest. A name has at most one small word in it: "learning to rank"."""
+    reaches = _NAME_BACKWARDS.finditer(tags[::-1])
+    return [span for reach in reaches for span in _ending_at(len(tags) - reach.start(), reach[1][:LONGEST_NAME])]
+
+
+@lru_cache(maxsize=1 << 15)
+def _ending_at(end: int, backwards: str) -> list[tuple[int, int]]:
+    return [(end - 1 - place, end) for place, tag in enumerate(backwards) if tag in ("NAG" if place else "N")][::-1]
+
+
 def _is_anchor(senses: list[Sense]) -> bool:
-    return senses[0].is_plain and len(senses) == 1
+    return senses[0].is_plain and (len(senses) == 1 or senses[0].trust - senses[1].trust > ANCHOR_MARGIN)
 
 
 def _is_definition(sentence: Sentence, start: int, end: int) -> bool:

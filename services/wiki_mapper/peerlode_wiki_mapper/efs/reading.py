@@ -1,14 +1,13 @@
 """What a text is about: its words, its terms, and their Wikipedia pages. Titles and proposals are read alike."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple, Self
 
-from peerlode_core import text as analysis
 from peerlode_wiki_mapper.efs.domain import Domain
 from peerlode_wiki_mapper.efs.mapping import Mapper, Mention
 from peerlode_wiki_mapper.terms.cvalue import CValues
 from peerlode_wiki_mapper.terms.spelling import is_generic
-from peerlode_wiki_mapper.terms.tagging import Sentence, sentences
+from peerlode_wiki_mapper.terms.tagging import Sentence, sentences, stems
 from peerlode_wiki_mapper.wikipedia.graph import Graph
 
 
@@ -27,14 +26,19 @@ class Phrase(NamedTuple):
 
 class Reader:
     def __init__(self, cvalues: CValues, graph: Graph | None, domain: Domain) -> None:
-        self.cvalues, self.graph = cvalues, graph
+        self.cvalues, self.graph, self.domain = cvalues, graph, domain
         self.mapper = Mapper(graph, cvalues, domain) if graph else None
+
+    @classmethod
+    def of_corpus(cls, titles: Iterable[str], graph: Graph | None) -> Self:
+        cvalues = CValues.of(sentence for title in titles for sentence in sentences(title))
+        return cls(cvalues, graph, Domain.of(graph, cvalues) if graph else Domain({}, {}))
 
     def read(self, text: str) -> Reading:
         tagged = sentences(text)
-        terms = [term.key for sentence in tagged for term in self.cvalues.selected(sentence)]
+        terms = [key for sentence in tagged for key in self.cvalues.selected(sentence)]
         pages = [(node, tagged[place].key(start, end)) for place, start, end, node in self._mentions(tagged)]
-        return Reading(analysis.terms(" ".join(key for sentence in tagged for key in sentence.keys)), terms, pages)
+        return Reading(stems(tagged), terms, pages)
 
     def phrases(self, text: str) -> list[Phrase]:
         """To show people: the phrases that have a page, and the best term of every other noun phrase."""
@@ -55,9 +59,9 @@ class Reader:
         taken = {place for start, end in mapped if end - start > 1 for place in range(start, end)}
         # A term with a preposition is seldom one subject, and one that ends early is mostly a fragment.
         terms = [
-            (term.cvalue, term.end - term.start, term.start)
-            for span, term in self.cvalues.scored(sentence)
-            if "P" not in sentence.tags[span.start : span.end] and (span.filters or term.cvalue > 0)
+            (cvalue, span.end - span.start, span.start)
+            for span, _, cvalue in self.cvalues.scored(sentence)
+            if "P" not in sentence.tags[span.start : span.end] and (span.filters or cvalue > 0)
         ]
         nouns = [(0.0, 1, place) for place, tag in enumerate(sentence.tags) if tag == "N"]
         for _, length, start in [*sorted(terms, reverse=True), *nouns]:

@@ -58,10 +58,11 @@ def summed(parts: Iterable[tuple[Vector, float]]) -> Vector:
 
 def unit(vector: Vector, most: int | None = None) -> Vector:
     """The heaviest words, scaled to length 1."""
-    kept = sorted(vector, key=vector.__getitem__, reverse=True)[:most]
-    length = math.hypot(*map(vector.__getitem__, kept)) or 1
-    return {word: vector[word] / length for word in kept}
+    if most:
+        vector = {word: vector[word] for word in sorted(vector, key=vector.__getitem__, reverse=True)[:most]}
+    length = math.hypot(*vector.values()) or 1
+    return {word: weight / length for word, weight in vector.items()}
 
 
 def dot(a: Vector, b: Vector) -> float:
-    return sum(a[word] * b[word] for word in sorted(a.keys() & b.keys()))
+    return math.fsum([a[word] * b[word] for word in a.keys() & b.keys()])

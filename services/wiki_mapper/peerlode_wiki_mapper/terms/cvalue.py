@@ -2,6 +2,7 @@
 
 import math
 from array import array
+from bisect import bisect_left
 from collections.abc import Iterable
 from typing import NamedTuple, Self
 
@@ -16,8 +17,7 @@ _ROUNDING = 1e-6
 
 
 class Term(NamedTuple):
-    start: int
-    end: int
+    span: Candidate
     key: str
     cvalue: float
 
@@ -49,27 +49,37 @@ class CValues(NamedTuple):
         found, _ = places(self.numbers, np.array([number(key)]))
         return int(self.frequencies[found].sum())
 
-    def scored(self, sentence: Sentence) -> list[tuple[Candidate, Term]]:
-        spans = list(candidates(sentence.tags))
-        keys = [sentence.key(start, end) for start, end, _ in spans]
-        found, present = places(self.numbers, np.array(list(map(number, keys)), np.int64))
-        known = iter(self.values[found].tolist())
-        return [
-            (span, Term(span.start, span.end, key, next(known) if is_known else _once(span, key, spans)))
-            for span, key, is_known in zip(spans, keys, present.tolist(), strict=True)
-        ]
+    def scored(self, sentence: Sentence) -> list[Term]:
+        spans = candidates(sentence.tags)
+        return self._score(sentence, spans, spans)
 
-    def selected(self, sentence: Sentence) -> list[Term]:
+    def selected(self, sentence: Sentence) -> list[str]:
         """The candidates that reach the sentence's mean C-value under some filter. A lone candidate does."""
-        scored = self.scored(sentence)
-        rivals = [[term.cvalue for span, term in scored if place in span.filters] for place in range(len(FILTERS))]
-        means = [sum(values) / (len(values) or 1) - _ROUNDING for values in rivals]
-        return [term for span, term in scored if any(term.cvalue >= means[place] for place in span.filters)]
+        spans = candidates(sentence.tags)
+        if len(rivals := [span for span in spans if span.filters]) < 2:
+            return [sentence.key(span.start, span.end) for span in rivals]
+        terms, chosen = self._score(sentence, rivals, spans), list[str]()
+        for place in range(len(FILTERS)):
+            if passed := [term for term in terms if place in term.span.filters]:
+                mean = sum([term.cvalue for term in passed]) / len(passed) - _ROUNDING
+                chosen += [term.key for term in passed if term.cvalue >= mean]
+        return list(dict.fromkeys(chosen))
+
+    def _score(self, sentence: Sentence, wanted: list[Candidate], spans: list[Candidate]) -> list[Term]:
+        numbers, values, terms = self.numbers.data, self.values.data, []
+        for span in wanted:
+            hashed = number(key := " ".join(sentence.keys[span.start : span.end]))
+            place = bisect_left(numbers, hashed)
+            is_known = place < len(numbers) and numbers[place] == hashed
+            terms.append(Term(span, key, values[place] if is_known else _once(span, key, spans)))
+        return terms
 
 
 def _once(span: Candidate, key: str, spans: list[Candidate]) -> float:
-    is_nested = any(other.start <= span.start and span.end <= other.end and other is not span for other in spans)
-    return 0 if is_nested else math.log(key.count(" ") + 1)
+    for start, end, _ in spans:
+        if start <= span.start and span.end <= end and end - start > span.end - span.start:
+            return 0  # f equals that of the longer one
+    return math.log(key.count(" ") + 1)
 
 
 def _nested(spans: Array, first: Array, terms: Array) -> tuple[Array, Array]:

@@ -1,7 +1,6 @@
 """EFS's three linguistic filters, which find candidate terms in a sentence's tags."""
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -18,18 +17,15 @@ class Candidate(NamedTuple):
     filters: tuple[int, ...]
 
 
-def candidates(tags: str) -> Iterator[Candidate]:
+def candidates(tags: str) -> list[Candidate]:
     """By start, then by length."""
-    for phrase in _PHRASE.finditer(tags):
-        offset = phrase.start()
-        for start, end, filters in _within(phrase[0]):
-            yield Candidate(offset + start, offset + end, filters)
+    return [found for phrase in _PHRASE.finditer(tags) for found in _within(phrase[0], phrase.start())]
 
 
-@lru_cache(maxsize=4096)
-def _within(tags: str) -> list[Candidate]:
+@lru_cache(maxsize=1 << 14)
+def _within(tags: str, offset: int) -> list[Candidate]:
     return [
-        Candidate(start, end, () if tags.startswith("N", end) else passed)
+        Candidate(offset + start, offset + end, () if tags.startswith("N", end) else passed)
         for start in range(len(tags))
         for end in range(start + 2, min(start + LONGEST_TERM, len(tags)) + 1)
         if (passed := tuple(place for place, pattern in enumerate(FILTERS) if pattern.fullmatch(tags, start, end)))

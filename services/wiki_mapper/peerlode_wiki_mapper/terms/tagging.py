@@ -8,12 +8,13 @@ tags are a string with a letter for each token, so that rules and filters are re
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import NamedTuple
 
-from peerlode_core.text import STOP_WORDS, fold
+from peerlode_core.text import STOP_WORDS, fold, terms
 from peerlode_wiki_mapper.terms.spelling import HYPHENS, is_acronym, spelled
 
 _LINKS = (
@@ -21,7 +22,7 @@ _LINKS = (
 )
 _TOKEN = re.compile(rf"\w+(?:['’]\w+|[{HYPHENS}](?!(?:{_LINKS})\b)\w+)*(?:\+\+|#(?!\w))?|[{HYPHENS}]\w+|\S", re.I)
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s+|\n\s*\n")
-LONGEST_SENTENCE = 200  # tokens; a text without full stops is cut, so that no step is quadratic in its length
+LONGEST_SENTENCE = 80  # tokens; a text without full stops is cut, so that no step is quadratic in its length
 
 # Tags that only the rules see: M plural, V verb, Z verb in -s, E verb in -ed, D determiner, I preposition, T "to",
 # S a word that a verb follows, B a form of "be" or "have", W "which" or "that", R adverb.
@@ -66,6 +67,7 @@ _RULES = [
         (r"[^NAPG.]", "x"),
     )
 ]
+_stems = lru_cache(maxsize=1 << 18)(terms)
 
 
 class Sentence(NamedTuple):
@@ -89,6 +91,10 @@ def sentences(text: str) -> list[Sentence]:
         for tokens in map(_TOKEN.findall, _SENTENCE_END.split(text))
         for start in range(0, len(tokens), LONGEST_SENTENCE)
     ]
+
+
+def stems(text: Iterable[Sentence]) -> list[str]:
+    return [stem for sentence in text for key in sentence.keys for stem in _stems(key)]
 
 
 def is_english(word: str) -> bool:

@@ -1,8 +1,6 @@
 """A graph from the files that a user sends together in a tar archive: SQL dumps, or tables."""
 
-import lzma
 import tarfile
-import zlib
 from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import IO, cast
@@ -68,16 +66,22 @@ class _Archive:
 
     def _blocks(self, name: str, member: tarfile.TarInfo) -> Iterator[bytes]:
         packed, total = cast(IO[bytes], self._archive.extractfile(member)), 0
-        try:
-            with xopen(packed, "rb", threads=0) as file:
-                for block in blocks_of(file):
-                    if (total := total + len(block)) > max(ANY_EXPANSION_UP_TO, MOST_EXPANSION * member.size):
-                        raise TooLargeError(f"{name} expands more than {MOST_EXPANSION} times. Load it uncompressed.")
-                    done = packed.tell() / member.size
-                    yield block
-                    self._report(f"reading {name}", done, self._rows)
-        except (EOFError, OSError, zlib.error, lzma.LZMAError):
-            raise InvalidError(f"{name} is cut off or damaged. Download it again.") from None
+        for block in _unpacked(name, packed):
+            if (total := total + len(block)) > max(ANY_EXPANSION_UP_TO, MOST_EXPANSION * member.size):
+                raise TooLargeError(f"{name} expands more than {MOST_EXPANSION} times. Load it uncompressed.")
+            done = packed.tell() / member.size
+            yield block
+            self._report(f"reading {name}", done, self._rows)
+
+
+def _unpacked(name: str, packed: IO[bytes]) -> Iterator[bytes]:
+    try:
+        with xopen(packed, "rb", threads=0) as file:
+            yield from blocks_of(file)
+    except MemoryError:
+        raise
+    except Exception:  # each decompressor has errors of its own
+        raise InvalidError(f"{name} is cut off or damaged. Download it again.") from None
 
 
 def _check(files: Sequence[tuple[str, str]], required: Collection[str], what: str) -> None:

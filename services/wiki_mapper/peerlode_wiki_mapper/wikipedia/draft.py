@@ -11,7 +11,7 @@ from peerlode_core.errors import InvalidError
 from peerlode_core.text import terms
 from peerlode_wiki_mapper.postings import Postings
 from peerlode_wiki_mapper.terms.spelling import initials, number
-from peerlode_wiki_mapper.wikipedia.graph import WORD_SLOTS, Graph, category_number, word_slot
+from peerlode_wiki_mapper.wikipedia.graph import WORD_SLOTS, Graph, category_number, sieve, word_slot
 from peerlode_wiki_mapper.wikipedia.names import KIND_BITS, Kind, names
 from peerlode_wiki_mapper.wikipedia.noise import is_noise
 
@@ -79,6 +79,7 @@ class Draft:
             arrays
             | Postings.of(keys, named).arrays("names")
             | {
+                "sieve": sieve(keys),
                 "site": np.array(self.site),
                 "totals": np.array(totals),
                 "is_category": is_category,

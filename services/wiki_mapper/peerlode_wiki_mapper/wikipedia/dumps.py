@@ -61,7 +61,7 @@ class _Reading:
                     raise InvalidError(f"{self._dumps[table].name} is damaged: an id is not a number.") from None
         return self._draft
 
-    def _rows(self, table: str, *columns: str) -> Iterator[list[tuple[bytes, ...]]]:
+    def _rows(self, table: str, *columns: str) -> Iterator[list[list[bytes]]]:
         for batch in self._dumps[table].read(*columns):
             self._count(len(batch[0]))
             yield batch
@@ -129,7 +129,9 @@ class _Reading:
         sources, targets = _Tally(links, self._dumps["page"]), _Tally(links, self._dumps["linktarget"])
         for ids, target_ids, kinds in self._rows("categorylinks", "cl_from", "cl_target_id", "cl_type"):
             children = self._pages[ids]
-            parents = self._targets[[b"0" if target == b"NULL" else target for target in target_ids]]
+            if b"NULL" in target_ids:
+                raise InvalidError(f"{links.name} is from before every link had a target. Download a later dump.")
+            parents = self._targets[target_ids]
             is_subcategory = np.array([kind == b"'subcat'" for kind in kinds])
             sources.add((children != ABSENT) & ~(is_subcategory & (children <= OTHER_NAMESPACE)))
             targets.add(parents != ABSENT)

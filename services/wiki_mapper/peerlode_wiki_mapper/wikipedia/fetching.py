@@ -16,7 +16,7 @@ SEARCHED_SHARE, LEAST_SEARCHES = 0.05, 200  # a search takes a request of its ow
 
 
 def wanted_terms(titles: Iterable[str], most: int) -> dict[str, str]:
-    """The commonest candidate terms and nouns: each one's key, and how it is written."""
+    """The commonest candidate terms and nouns: each one's key, and how it is written. No title can have a "#"."""
     uses, written = Counter[str](), dict[str, str]()
     for sentence in (sentence for title in titles for sentence in sentences(title)):
         spans = [(start, end) for start, end, _ in candidates(sentence.tags) if "P" not in sentence.tags[start:end]]
@@ -24,7 +24,11 @@ def wanted_terms(titles: Iterable[str], most: int) -> dict[str, str]:
             uses[key := sentence.key(*span)] += 1
             if key not in written:
                 written[key] = sentence.written(*span)
-    kept = (key for key, _ in uses.most_common() if 1 < len(written[key]) <= LONGEST_TERM and not is_generic(key))
+    kept = (
+        key
+        for key, _ in uses.most_common()
+        if 1 < len(written[key]) <= LONGEST_TERM and "#" not in key and not is_generic(key)
+    )
     return {key: written[key] for key, _ in zip(kept, range(most), strict=False)}
 
 

@@ -14,10 +14,19 @@ from peerlode_wiki_mapper.terms.spelling import number
 from peerlode_wiki_mapper.wikipedia.names import KIND_BITS, Kind
 
 WORD_SLOTS = 1 << 20
+SIEVE_SHIFT = 60
 
 
 def word_slot(stem: str) -> int:
     return zlib.crc32(stem.encode()) % WORD_SLOTS
+
+
+def sieve(numbers: Array) -> Array:
+    """A Bloom filter. Most phrases are no name, and it says so ten times as fast as a search of the names."""
+    bits = np.zeros(2 * len(numbers) + 1, np.uint8)
+    for part in np.array_split(numbers, 16):  # to save memory
+        np.bitwise_or.at(bits, part % len(bits), (1 << (part >> SIEVE_SHIFT)).astype(np.uint8))
+    return bits
 
 
 def category_number(title: str) -> int:
@@ -34,6 +43,7 @@ class Graph:
         self.parents = Postings.named("parents", arrays)  # of a page, its categories
         self.children = Postings.named("children", arrays)  # subcategories only
         self.names = Postings.named("names", arrays)  # a node and a kind of name, in one number
+        self._sieve = arrays["sieve"].data
 
     def title(self, node: int) -> str:
         return self._line(node).partition("\t")[0]
@@ -47,7 +57,10 @@ class Graph:
         return f"{self.arrays['site'].item()}/wiki/{quote(path, safe=':(),')}"
 
     def senses(self, key: str) -> list[tuple[int, Kind]]:
-        return [(value >> KIND_BITS, Kind(value % (1 << KIND_BITS))) for value in self.names.at(number(key)).tolist()]
+        hashed = number(key)
+        if not self._sieve[hashed % len(self._sieve)] >> (hashed >> SIEVE_SHIFT) & 1:
+            return []
+        return [(value >> KIND_BITS, Kind(value % (1 << KIND_BITS))) for value in self.names.at(hashed).tolist()]
 
     def category(self, title: str) -> int | None:
         found = (self.names.at(category_number(title)) >> KIND_BITS).tolist()

@@ -9,6 +9,11 @@ from peerlode_wiki_mapper.terms.spelling import HYPHENS, is_acronym, spelled
 
 LONGEST_NAME = 7
 _NAME = re.compile(rf"(\w[\w'’{HYPHENS} ]*(?:\+\+|#)?)( \([^()]*\))?")
+# Nearly every word is also the name of some of these.
+_NO_SUBJECT = re.compile(
+    r"\b(?:film|album|EP|song|single|band|series|show|episode|novel|book|play|musical|opera|comics|character|game|"
+    r"magazine|journal|newspaper|company|horse|ship|singer|rapper|musician|footballer|wrestler|surname|name)\)"
+)
 
 
 class Kind(IntEnum):
@@ -29,10 +34,12 @@ def names(title: str, kind: Kind) -> Iterator[tuple[str, Kind]]:
     """A title with other marks than hyphens, such as "*Lisp" or "Paris, Texas", is never a term."""
     if not (parts := _NAME.fullmatch(title)) or len(words := parts[1].split()) > LONGEST_NAME:
         return
+    if parts[2] and _NO_SUBJECT.search(parts[2]):
+        return
     key = " ".join(map(spelled, words))
     if len(words) == 1 and is_acronym(words[0]):
         yield key, Kind.ACRONYM
-    elif len(words) > 1 and words[-1].istitle() and kind is not Kind.REDIRECT:  # redirects come in every case
+    elif len(words) > 1 and words[-1].istitle():
         yield key, Kind.PROPER
     elif parts[2]:
         yield key, Kind.QUALIFIED
@@ -47,5 +54,5 @@ def names(title: str, kind: Kind) -> Iterator[tuple[str, Kind]]:
 def search_key(key: str) -> str:
     """A compound with its head stemmed: "modelling of topics" finds "Topic model". Stemming more words misleads."""
     head, _, rest = key.partition(" of ")
-    *modifiers, last = f"{rest} {head}".split()
-    return " ".join(["~", *modifiers, term(last) or last])
+    modifiers, _, last = (f"{rest} {head}" if rest else key).rpartition(" ")
+    return f"~{modifiers} {term(last) or last}"

@@ -8,9 +8,9 @@ from peerlode_core.errors import InvalidError
 
 LONGEST_LINE = 64 << 20  # the dumps' lines have about a megabyte
 _CREATE = re.compile(rb"^CREATE TABLE (?:IF NOT EXISTS )?`(\w+)` \((.*?)^\).*?;", re.MULTILINE | re.DOTALL)
-_VALUE = rb"'(?:[^'\\]++|\\.)*+'|[^,()'\n]++"
+_VALUE = rb"'[^'\\]*+(?:\\.[^'\\]*+)*+'|[^,()'\n]++"
 _ESCAPED = re.compile(rb"\\(.)", re.DOTALL)
-_ASIDES = b"--", b"/*", b"LOCK ", b"UNLOCK ", b"COMMIT", b"SET "
+_ASIDE = re.compile(rb"\s*(?:(?:--|/\*|(?:UN)?LOCK |COMMIT|SET ).*|INSERT INTO `\w+` VALUES\s*)?", re.IGNORECASE)
 
 
 class Dump:
@@ -24,23 +24,22 @@ class Dump:
         database = re.search(rb"Database: (\w+)", first[: create.start()])
         self.wiki = database[1].decode() if database else ""
 
-    def read(self, *wanted: str) -> Iterator[list[tuple[bytes, ...]]]:
+    def read(self, *wanted: str) -> Iterator[list[list[bytes]]]:
         """Batches of rows, each batch as the wanted columns. Strings keep their quotes and escapes."""
         if missing := [column for column in wanted if column not in self.columns]:
             raise InvalidError(f"{self.name} has no column {missing[0]}. Download a dump of 2026 or later.")
         found = [column for column in self.columns if column in wanted]
         values = b",".join((b"(%s)" if column in wanted else b"(?:%s)") % _VALUE for column in self.columns)
-        # Whatever is not a row falls to the last group, so that nothing is passed over in silence.
-        pattern = re.compile(rb"\s*+(?:INSERT INTO `\w+` VALUES\s*+)?(?:\(%s\)[,;]|(\S[^\n]*+))|\s++" % values)
-        ending = _Ending()
+        row, ending = re.compile(rb"\(%s\)[,;]" % values), _Ending()
         for block in chain([self._rest], self._blocks):
-            rows = pattern.findall(block)
-            for other in filter(None, (row[-1] for row in rows)):
-                if not other.startswith(_ASIDES) and not re.fullmatch(rb"INSERT INTO `\w+` VALUES\s*", other):
-                    raise InvalidError(f"{self.name} is cut off or damaged, at: {other[:60].decode(errors='replace')}")
+            # What is between rows, and then the captured columns, over and over.
+            parts, step = row.split(block), len(found) + 1
+            for line in b"\n".join(set(parts[::step])).split(b"\n"):
+                if not _ASIDE.fullmatch(line):  # so that nothing is passed over in silence
+                    raise InvalidError(f"{self.name} is cut off or damaged, at: {line[:60].decode(errors='replace')}")
             ending.see(block)
-            if columns := list(zip(*(row for row in rows if row[0]), strict=True)):
-                yield [columns[found.index(column)] for column in wanted]
+            if len(parts) > 1:
+                yield [parts[1 + found.index(column) :: step] for column in wanted]
         if not ending.is_whole():
             raise InvalidError(f"{self.name} is cut off. Download it again.")
 
