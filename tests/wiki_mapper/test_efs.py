@@ -149,12 +149,10 @@ def test_a_proposal_splits_into_its_fields(graph, text, fields):
     assert sorted(sorted(concept.key for concept in field.concepts) for field in found) == sorted(map(sorted, fields))
 
 
-@given(
-    st.lists(st.sampled_from([*" ".join(paper.title for paper in PAPERS).split(), *["(", ")", "RNN", ".", "-", "of"]]))
-)
+@given(st.lists(st.sampled_from(" ".join(["( ) RNN . - of", *(paper.title for paper in PAPERS)]).split())))
 def test_any_text_has_at_most_five_fields_whose_shares_add_up(words):
     index = ExpertiseIndex.empty().changed(PAPERS, READER)
     concepts = concepts_of([READER.phrases(" ".join(words))], index)
     fields = split_fields(concepts, index, READER)
     assert len(fields) <= 5
-    assert sum(field.share for field in fields) == pytest.approx(bool(concepts))
+    assert sum(field.share for field in fields) == pytest.approx(1 if concepts else 0)

@@ -61,7 +61,7 @@ def test_without_page_props_hidden_categories_are_known_by_their_parent(read):
     assert HIDDEN not in {parent for _, parent in links(read(dump_files(rows)))}
 
 
-@pytest.mark.parametrize("name", ["User interfaces", "Template metaprogramming", "Portal hypertension", "Coral reefs"])
+@pytest.mark.parametrize("name", ["User interfaces", "Template metaprogramming", "Linked lists", "Monoidal categories"])
 def test_subjects_are_not_taken_for_upkeep(name):
     assert not is_noise(name, is_category=True)
 

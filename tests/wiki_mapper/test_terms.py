@@ -62,13 +62,10 @@ def test_verbs_and_empty_adjectives_stay_out_of_terms(text, terms):
     assert {term for term in found if not any(other.endswith(f" {term}") for other in found)} == terms
 
 
-@given(
-    st.lists(
-        st.sampled_from(
-            ["a", "deep", "learning", "for", "parsing", "uses", "named", "models", "of", "the", "we", "design", "trees"]
-        )
-    )
-)
+WORDS = "a deep learning for parsing uses named models of the we design trees"
+
+
+@given(st.lists(st.sampled_from(WORDS.split())))
 def test_case_changes_no_tag_and_no_key(words):
     text = " ".join(["fast", "code", *words])
     forms = [[(s.keys, s.tags) for s in sentences(form)] for form in (text, text.title(), text.upper())]

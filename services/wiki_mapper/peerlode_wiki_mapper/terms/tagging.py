@@ -59,7 +59,7 @@ _RULES = [
     (re.compile(pattern), tag)
     for pattern, tag in (
         (r"(?:(?<=S)|(?<=SR))[NMAVZE]", "x"),  # we design
-        (r"(?<=[TWNM])[NM](?=D)|(?<=M)N(?=A)", "x"),  # to design a, models show large
+        (r"(?<=[TWNM])[NM](?=D)|(?<=M)N(?=A)|(?<=NW)M", "x"),  # to design a, models show large, a table that stores
         (r"(?<=[DAPI])[VZ]|(?<=N)V|(?<=N)Z(?=[.PI]|$)|(?:^|(?<=\.))V(?=[NMG])", "N"),  # exact match, hate speech
         (r"(?<![NMB])(?<!BR)E(?=[ANMGE])", "A"),  # named entity
         (r"(?<=[DA])G(?!D)|(?<=N)G(?![DA])|(?<!B)G(?![DANMGT])", "N"),  # deep learning, question answering

@@ -47,8 +47,8 @@ def names(title: str, kind: Kind) -> Iterator[tuple[str, Kind]]:
         yield key, kind
         if kind is not Kind.REDIRECT and " " in key:
             yield search_key(key), Kind.INFLECTED
-            if kind is Kind.TITLE and len(words) > 2 and " of " not in key:
-                yield search_key(" ".join(map(spelled, words[1:]))), Kind.PART
+            if kind is Kind.TITLE and key.count(" ") > 1 and " of " not in key:
+                yield search_key(key.partition(" ")[2]), Kind.PART
 
 
 def search_key(key: str) -> str:

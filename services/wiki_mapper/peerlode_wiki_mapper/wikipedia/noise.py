@@ -4,11 +4,11 @@ import re
 
 _CATEGORY = re.compile(
     r"""
-    ^(?:All\ .*(?:articles|pages)|Articles|Pages|Wikipedia|WikiProject|Wikidata|Commons\ category|CS1|Webarchive
-        |Use\ \w+\ (?:dates|English)|Short\ description|Redirects|Good\ articles|Featured\ articles|Noindexed|CatAutoTOC
-        |Template|User|Portal|Lists?\ of|Contents$|Main\ topic|Living\ people$
-        |Year\ of\ (?:birth|death)|Coordinates\ (?:on|not))\b
-    |(?:\ stubs|\ templates|\ articles|\ lists|\ redirects|\ categories|\ disambiguation\ pages|^Disambiguation\ pages)$
+    ^(?:All\ .*(?:articles|pages)|(?:Articles|Pages)\ (?!of\b)\w+|Wikipedia\ \w+|WikiProject|Commons\ category
+        |CS1|Webarchive|Use\ \w+\ (?:dates|English)|Short\ description|Redirects|Noindexed|CatAutoTOC|Lists?\ of
+        |Contents$|Main\ topic|Living\ people$|Year\ of\ (?:birth|death)|Coordinates\ (?:on|not))\b
+    |(?:\ stubs|\ templates|\ articles|-related\ lists|\ redirects|[Dd]isambiguation\ pages)$|^Set\ index\ articles
+    |(?i:hidden|container|tracking|eponymous|stub|disambiguation|redirected|maintenance)\ categories$
     |\ (?:articles|pages|categories)\ (?:needing|with|by|using|missing|lacking|without)\b
     |^\d{1,4}s?\ (?:BC\ )?(?:births|deaths|introductions|software|neologisms|(?:dis)?establishments\ in|in)\b
     |\ (?:introduced|established|created|invented)\ in\ (?:the\ )?\d|^\d+\w\w-century\ (?:inventions|neologisms)$

@@ -23,6 +23,7 @@ class Dump:
         self.columns = [column.decode() for column in re.findall(rb"^\s*`(\w+)`", create[2], re.MULTILINE)]
         database = re.search(rb"Database: (\w+)", first[: create.start()])
         self.wiki = database[1].decode() if database else ""
+        self._disables_keys = bool(database) and b"DISABLE KEYS */" in self._rest[:2000]  # as mysqldump wrote it
 
     def read(self, *wanted: str) -> Iterator[list[list[bytes]]]:
         """Batches of rows, each batch as the wanted columns. Strings keep their quotes and escapes."""
@@ -30,17 +31,18 @@ class Dump:
             raise InvalidError(f"{self.name} has no column {missing[0]}. Download a dump of 2026 or later.")
         found = [column for column in self.columns if column in wanted]
         values = b",".join((b"(%s)" if column in wanted else b"(?:%s)") % _VALUE for column in self.columns)
-        row, ending = re.compile(rb"\(%s\)[,;]" % values), _Ending()
+        row, tail = re.compile(rb"\(%s\)[,;]" % values), b""
         for block in chain([self._rest], self._blocks):
             # What is between rows, and then the captured columns, over and over.
             parts, step = row.split(block), len(found) + 1
             for line in b"\n".join(set(parts[::step])).split(b"\n"):
                 if not _ASIDE.fullmatch(line):  # so that nothing is passed over in silence
                     raise InvalidError(f"{self.name} is cut off or damaged, at: {line[:60].decode(errors='replace')}")
-            ending.see(block)
+            tail = (tail + block[-2000:]).rstrip()[-2000:] + b"\n"
             if len(parts) > 1:
                 yield [parts[1 + found.index(column) :: step] for column in wanted]
-        if not ending.is_whole():
+        # Cut between two lines, a dump ends inside a statement, or leaves its keys disabled.
+        if tail.endswith((b",\n", b"VALUES\n")) or (self._disables_keys and b"ENABLE KEYS */" not in tail):
             raise InvalidError(f"{self.name} is cut off. Download it again.")
 
     def _whole_lines(self, blocks: Iterable[bytes]) -> Iterator[bytes]:
@@ -52,20 +54,6 @@ class Dump:
             if newline:
                 yield lines + newline
         yield rest
-
-
-class _Ending:
-    """A dump that was cut between two lines ends inside a statement, or leaves its keys disabled."""
-
-    def __init__(self) -> None:
-        self._first, self._last = b"", b""
-
-    def see(self, block: bytes) -> None:
-        self._first, self._last = self._first or block[:2000], (self._last + block[-2000:]).rstrip()[-2000:] + b"\n"
-
-    def is_whole(self) -> bool:
-        is_open = self._last.endswith((b",\n", b"VALUES\n"))
-        return not is_open and (b"DISABLE KEYS */" not in self._first or b"ENABLE KEYS */" in self._last)
 
 
 def title(value: bytes) -> str:
