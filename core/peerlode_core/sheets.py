@@ -133,13 +133,13 @@ def text_rows(lines: Iterator[str], *layouts: Columns) -> Iterator[Row]:
             fault = f"there are more cells than headers: quote a cell that holds {header.separator!r}"
         if fault:
             yield Row(number, {}, fault=fault)
-        elif cells != header.cells and (row := _row(number, cells, header.places)):
+        elif not _is_header_again(cells, header.cells) and (row := _row(number, cells, header.places)):
             yield row
 
 
 def workbook_rows(file: IO[bytes], *layouts: Columns) -> Iterator[Row]:
     """From every visible worksheet that has the header."""
-    headed = False
+    headed, size = False, 0
     for name, rows in _worksheets(file):
         head = list(islice(rows, MOST_TITLE_LINES + 1))
         headers = (_places(cells, layouts) for cells in head)
@@ -149,6 +149,8 @@ def workbook_rows(file: IO[bytes], *layouts: Columns) -> Iterator[Row]:
             for number, cells in enumerate(chain(head[start:], rows), start + 1):
                 if number > MOST_ROWS:
                     raise TooLargeError(f"A worksheet has more than {MOST_ROWS:,} rows.")
+                if (size := size + sum(map(len, cells)) + len(cells)) > LARGEST_WORKBOOK:  # cells may share one text
+                    raise _too_large()
                 if cells != head[start - 1] and (row := _row(number, cells, places, name)):
                     yield row
     if not headed:
@@ -197,6 +199,11 @@ def _split(lines: Iterator[str], header: Header) -> Iterator[tuple[int, list[str
             taken.clear()
 
 
+def _is_header_again(cells: list[str], header: list[str]) -> bool:
+    """Files joined end to end repeat it, each with its byte order mark."""
+    return cells[1:] == header[1:] and bool(cells) and cells[0].strip('\ufeff"') == header[0]
+
+
 def _loosely(line: str, header: Header) -> tuple[list[str], str]:
     """A line whose quotes break the rules counts if it still has a cell for each header."""
     if len(line) > LONGEST_LINE:
@@ -214,7 +221,7 @@ def _worksheets(file: IO[bytes]) -> Iterator[tuple[str, Iterator[list[str]]]]:
     import openpyxl
 
     if sum(member.file_size for member in zipfile.ZipFile(file).infolist()) > LARGEST_WORKBOOK:
-        raise TooLargeError(f"The workbook unpacks to more than {LARGEST_WORKBOOK // 10**6} MB. Save it as CSV.")
+        raise _too_large()
     warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions, which are not read
 
     def visible() -> Iterator[Any]:
@@ -225,6 +232,10 @@ def _worksheets(file: IO[bytes]) -> Iterator[tuple[str, Iterator[list[str]]]]:
         sheet.reset_dimensions()  # many programs state them wrongly
         rows = _unless_damaged(sheet.iter_rows(values_only=True))
         yield sheet.title, (list(map(_text, values[:MOST_COLUMNS])) for values in rows)
+
+
+def _too_large() -> TooLargeError:
+    return TooLargeError(f"The workbook unpacks to more than {LARGEST_WORKBOOK // 10**6} MB. Save it as CSV.")
 
 
 def _unless_damaged(items: Iterator[Any]) -> Iterator[Any]:

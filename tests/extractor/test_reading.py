@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from peerlode_core.errors import TooLargeError
 from peerlode_extractor.repeats import without_repeats
 from tests.extractor.helpers import items, read
 
@@ -25,6 +26,7 @@ LINE = json.dumps(PAPER, ensure_ascii=False).encode() + b"\n"
         '{"ID": "a1", "Title": " Reef  recovery", "Year": "03/05/2020", "Authors": ["Zoe\u0308 Brandvold"]}',
         LINE.replace(b"2020", b"2020.0"),
         LINE.decode("cp1252"),
+        json.dumps(PAPER | {"abstract": float("nan"), "references": float("nan"), "year": "2,020"}),
         json.dumps([PAPER], indent=2),
     ],
 )
@@ -112,6 +114,11 @@ def test_strings_that_double_themselves_meet_a_limit():
     doubling = "".join(f"@string{{s{n + 1} = s{n} # s{n}}}\n" for n in range(60))
     _, faults = read('@string{s0 = "xx"}\n' + doubling + "@misc{a, title={One}}")
     assert "longer than" in faults[0][1]
+
+
+def test_a_long_string_that_many_entries_use_meets_a_limit():
+    with pytest.raises(TooLargeError):
+        read(f'@string{{s = "{"x" * 900_000}"}}\n' + "@misc{a, title={One}, note=s}\n" * 100)
 
 
 def test_a_bibtex_key_counts_only_with_its_paper():

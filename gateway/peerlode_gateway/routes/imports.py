@@ -1,22 +1,12 @@
-import asyncio
-from collections.abc import Iterator
 from typing import Annotated
 
-from fastapi import APIRouter, HTTPException, Query, Request, Response
-from fastapi.concurrency import run_in_threadpool
-from starlette.requests import ClientDisconnect
+from fastapi import APIRouter, Query, Request, Response
 
 from peerlode_core.stubs.extractor.v1 import extractor_pb2 as pb
 from peerlode_gateway.shapes import Job, OptionalInt, OptionalText, Page, Paging, Services, Shape
+from peerlode_gateway.uploads import FILE_BODY, forward
 
 router = APIRouter(prefix="/imports", tags=["imports"])
-UPLOAD_SECONDS = 6 * 3600
-_FILE = {
-    "requestBody": {
-        "required": True,
-        "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
-    }
-}
 
 
 class Problem(Shape):
@@ -39,7 +29,7 @@ class Import(Shape):
     problems: list[Problem]
 
 
-@router.post("", status_code=202, openapi_extra=_FILE)
+@router.post("", status_code=202, openapi_extra=FILE_BODY)
 async def start_import(
     services: Services,
     request: Request,
@@ -48,23 +38,8 @@ async def start_import(
     source: Annotated[str, Query(description="The namespace of the file's own ids.")] = "",
 ) -> Import:
     """The body is the file itself, in any format that peerlode reads. The job ends when it is searchable."""
-    if request.headers.get("content-type", "").startswith("multipart/"):
-        raise HTTPException(415, "Send the file itself as the body, not as a form.")
-    loop, chunks = asyncio.get_running_loop(), request.stream()
-
-    async def next_chunk() -> bytes | None:
-        return await anext(chunks, None)
-
-    def messages() -> Iterator[pb.StartImportRequest]:
-        yield pb.StartImportRequest(filename=filename, source=source)
-        try:
-            while (chunk := asyncio.run_coroutine_threadsafe(next_chunk(), loop).result()) is not None:
-                yield pb.StartImportRequest(chunk=chunk)
-        except ClientDisconnect:
-            return
-        yield pb.StartImportRequest(end=True)
-
-    started = (await run_in_threadpool(services.extractor.StartImport, messages(), UPLOAD_SECONDS)).started
+    first = pb.StartImportRequest(filename=filename, source=source)
+    started = (await forward(request, services.extractor.StartImport, first)).started
     response.headers["Location"] = f"{request.url.path}/{started.job.id}"
     return Import.model_validate(started)
 

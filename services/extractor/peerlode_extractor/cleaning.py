@@ -1,6 +1,7 @@
 """One field's value as clean text."""
 
 import html
+import math
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -69,7 +70,7 @@ def _is_harmless(text: str) -> bool:
 
 
 def _other(value: Any, key: str, has_markup: bool) -> str:
-    if value is None:
+    if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
     if key == "affiliation" and isinstance(value, list) and all(isinstance(item, str | None) for item in value):
         places = (clean(item, key, has_markup) for item in value)

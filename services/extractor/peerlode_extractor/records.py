@@ -1,6 +1,7 @@
 """Checks a paper's fields, whatever format they came from."""
 
 import hashlib
+import math
 import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -12,11 +13,12 @@ from peerlode_core.text import plain
 from peerlode_extractor import authors, identifiers
 from peerlode_extractor.cleaning import LONGEST_OTHER, UNDECODED, are_clean, check_length, clean, lower_keys
 from peerlode_extractor.entries import BadRecordError, Fields, Note, Person
+from peerlode_extractor.teams import MOST_AUTHORS
 
-MOST_AUTHORS = 20_000
 MOST_REFERENCES = 20_000
 
 _YEAR = re.compile(r"(?<![0-9])(?:1[0-9]|20)[0-9]{2}(?![0-9])|^(?:19|20)[0-9]{2}(?=[01][0-9](?:[0-3][0-9])?$)")
+_THOUSANDS = re.compile(r"(?<=^[12])[,. ](?=[0-9]{3}$)")
 _PAPER_KEYS = frozenset(Record.DESCRIPTOR.fields_by_name) | {"namespace"}
 _TEXTS = "id", "title", "abstract", "year", "venue", "doi"
 _ARXIV_DOI = "10.48550/arxiv."
@@ -84,8 +86,8 @@ def to_record(given: Fields, note: Note, has_markup: bool = False) -> Fields:
         if not fields["doi"]:
             del fields["doi"]
             note("the DOI was left out: it is not a valid one")
-    if given.get(key := "authors") or given.get(key := "author"):
-        fields["authors"] = authors.checked(_list(given, key, MOST_AUTHORS), note, has_markup)
+    if (given.get(key := "authors") or given.get(key := "author")) and (team := _list(given, key, MOST_AUTHORS)):
+        fields["authors"] = authors.checked(team, note, has_markup)
     _add_links(fields, given)
     return fields
 
@@ -103,7 +105,7 @@ def to_person(person: Person) -> Person:
 
 @lru_cache(maxsize=1 << 12)
 def _year(date: str) -> int | None:
-    return int(found[0]) if (found := _YEAR.search(date)) else None
+    return int(found[0]) if (found := _YEAR.search(_THOUSANDS.sub("", date))) else None
 
 
 @lru_cache(maxsize=1 << 8)
@@ -144,7 +146,9 @@ def _source_ids(given: list[Any], key: str, without: tuple[str, ...] = ()) -> li
 
 
 def _list(fields: dict[str, Any], key: str, most: int) -> list[Any]:
-    if not isinstance(value := fields[key], list):
+    if isinstance(value := fields[key], float) and math.isnan(value):
+        return []
+    if not isinstance(value, list):
         raise BadRecordError(f'"{key}" must be a list')
     if len(value) > most:
         raise BadRecordError(f'"{key}" has more than {most:,} items')

@@ -1,8 +1,7 @@
 """The extractor's gRPC face."""
 
-import os
-import uuid
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ from peerlode_core import ids
 from peerlode_core.background import Background
 from peerlode_core.clients import Clients
 from peerlode_core.database import Database
-from peerlode_core.errors import InvalidError, TooLargeError, UnavailableError
+from peerlode_core.errors import InvalidError
 from peerlode_core.jobs import OPEN, JobState
 from peerlode_core.settings import Settings
 from peerlode_core.stubs.common.v1.common_pb2 import Backlog
@@ -22,6 +21,7 @@ from peerlode_core.stubs.extractor.v1.extractor_pb2_grpc import ExtractorService
 from peerlode_core.stubs.search.v1 import search_pb2
 from peerlode_core.stubs.topic_model.v1 import topic_model_pb2
 from peerlode_core.stubs.wiki_mapper.v1 import wiki_mapper_pb2
+from peerlode_core.uploads import Uploads
 from peerlode_core.worker import Worker
 from peerlode_extractor.identifiers import SOURCE_NAME
 from peerlode_extractor.store import imports, problems_of
@@ -29,23 +29,16 @@ from peerlode_extractor.store import imports, problems_of
 
 class Extractor(ExtractorServiceServicer):
     def __init__(self, settings: Settings, folder: Path, database: Database, clients: Clients) -> None:
-        self._database, self._clients, self._most_mb = database, clients, settings.max_upload_mb
-        self._uploads = folder / "uploads"
-        self._uploads.mkdir(exist_ok=True)
-        for abandoned in set(self._uploads.iterdir()) - {self._uploads / job.upload for job in self._waiting()}:
-            abandoned.unlink()
-        self.worker = Worker(folder / "lease", "peerlode_extractor.importer:Importer", database, self._uploads)
+        self._database, self._clients = database, clients
+        self._uploads = Uploads(folder / "uploads", settings.max_upload_mb, (job.upload for job in self._waiting()))
+        self.worker = Worker(folder / "lease", "peerlode_extractor.importer:Importer", database, self._uploads.folder)
         self.background = Background("extractor", lambda: bool(self._waiting()), self.worker)
 
     def StartImport(self, requests: Iterator[pb.StartImportRequest], _: ServicerContext) -> pb.StartImportResponse:
-        first, path = next(requests), self._uploads / uuid.uuid4().hex
+        first = next(requests)
         if first.source and not SOURCE_NAME.fullmatch(first.source):
             raise InvalidError("A source's name has at most 64 letters, digits, dots, hyphens and underscores.")
-        try:
-            self._receive(first, requests, path)
-        except BaseException:
-            path.unlink(missing_ok=True)
-            raise
+        path = self._uploads.receive(chain([first], requests))
         with self._database.write() as connection:
             job = imports.create(
                 connection, filename=first.filename[-255:], source=first.source.lower(), upload=path.name
@@ -78,21 +71,6 @@ class Extractor(ExtractorServiceServicer):
     def _waiting(self) -> list[Any]:
         with self._database.read() as connection:
             return imports.waiting(connection)
-
-    def _receive(self, request: pb.StartImportRequest, rest: Iterator[pb.StartImportRequest], path: Path) -> None:
-        try:
-            with path.open("wb") as file:
-                file.write(request.chunk)
-                while not request.end:
-                    if not (following := next(rest, None)):
-                        raise InvalidError("The upload broke off.")
-                    file.write((request := following).chunk)
-                    if file.tell() > self._most_mb * 1_000_000:
-                        raise TooLargeError(f"The file is larger than {self._most_mb:,} MB (PEERLODE_MAX_UPLOAD_MB).")
-                file.flush()
-                os.fsync(file.fileno())
-        except OSError as error:
-            raise UnavailableError(f"The upload could not be stored: {error.strerror}.") from None
 
     def _describe(self, job: Any) -> pb.Import:
         """An import has ended once the index and a published model have both reached its last network change."""

@@ -1,28 +1,35 @@
 """A paper's authors: lists of names as people type them, and details that a source prints apart from their owners."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
+from itertools import islice
 from typing import Any
 
 from anyascii import anyascii
 
+from peerlode_extractor.entries import BadRecordError
+
+MOST_AUTHORS = 20_000
 Author = dict[str, Any]
 
 _ASIDE = r"\((?:[^()]|\([^()]*\))*+\)"
 _STRONG = re.compile(rf"{_ASIDE}|&#?\w+;|([;\n|；、])")
 _AND = re.compile(rf"{_ASIDE}|(\s(?:and|AND|&)\s)")
 _COMMA = re.compile(rf"{_ASIDE}|([,，])")
-_DETAIL = re.compile(rf"{_ASIDE}|<[^<>]*@[^<>]*>")
+_DETAIL = re.compile(rf"{_ASIDE}|<[^<>@]*@[^<>]*>")
 _INITIALS = re.compile(r"(?:[^\W\d_]{1,2}\.[ -]{0,2})+[A-Z]?|[A-Z](?:[ -]?[A-Z]){0,2}")
 _SUFFIX = re.compile(r"(?:Jr|Sr|II|III|IV)\.?")
 _OTHERS = re.compile(r"(?i)^(?:and|&) |(?:^|[ ,])(?:et\.? al\.?|others|\.\.\.|…)$")
 _ONE_WORD = re.compile(r"(?:(?:[a-z]{1,3}|Van|Von|De|Del|Di|Da) )*[^\s\u3040-\ud7a3]+")
+_LONGEST_LIST = 1_000_000
 _MOST_COMPARISONS = 200_000
 
 
 def split(text: str) -> list[Author]:
     """From "Ana Voss (Reef Lab); Wei Lin", "Ana Voss, Wei Lin and Bo Ek", "Voss, A., Lin, W." and the like."""
+    if len(text) > _LONGEST_LIST:
+        raise BadRecordError(f"the list of authors is longer than {_LONGEST_LIST:,} characters")
     names = _cut(_STRONG, text)
     if len(names) == 1:
         groups = [_cut(_COMMA, group) for group in _cut(_AND, names[0])]
@@ -31,6 +38,13 @@ def split(text: str) -> list[Author]:
     elif names and all(" " in name for name in _cut(_AND, names[-1])):  # else "and" is part of a group's name
         names[-1:] = _cut(_AND, names[-1])
     return [author for name in names if (author := _with_details(name))["name"]]
+
+
+def named(names: Iterable[str]) -> list[Author]:
+    authors = [{"name": name} for name in islice(filter(None, map(str.strip, names)), MOST_AUTHORS + 1)]
+    if len(authors) > MOST_AUTHORS:
+        raise BadRecordError(f'"authors" has more than {MOST_AUTHORS:,} items')
+    return authors
 
 
 def in_order(given: Any, family: Any, suffix: Any = None) -> str:
@@ -160,4 +174,4 @@ def _with_details(text: str) -> Author:
             author["affiliation"] = detail[0][1:-1]
     if "affiliation" in author:
         text = text.replace(f"({author['affiliation']})", "")
-    return {"name": _OTHERS.sub("", re.sub("<[^<>]*@[^<>]*>", "", text).strip(" *")).strip(" ,"), **author}
+    return {"name": _OTHERS.sub("", re.sub("<[^<>@]*@[^<>]*>", "", text).strip(" *")).strip(" ,"), **author}

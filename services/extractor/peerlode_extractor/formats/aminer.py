@@ -7,6 +7,7 @@ from typing import Any
 
 import orjson
 
+from peerlode_extractor import teams
 from peerlode_extractor.entries import BadRecordError, Fields
 from peerlode_extractor.formats.openalex import uninverted
 from peerlode_extractor.syntax.json import JsonFormat, dig, listed
@@ -20,10 +21,10 @@ _GBK_SIGN = re.compile("[¡¦¨][¡-þ]")
 def _text_entries(record: Tags) -> Iterator[Fields]:
     tags = record.grouped()
     team = html.unescape(_with_gbk_signs(tags.first("@")))
-    names = team.split(";") if ";" in team else _BETWEEN_NAMES.split(team)
-    places = tags.first("o").split(";")
-    if len(places) != len(names):
-        places = [""] * len(names)
+    authors = teams.named(team.split(";") if ";" in team else _BETWEEN_NAMES.split(team))
+    if len(places := tags.first("o").split(";")) == len(authors) and "o" in tags:
+        for author, place in zip(authors, places, strict=True):
+            author["affiliation"] = place.strip(" -")
     yield {
         "namespace": "aminer",
         "id": tags.first("index").partition("\n")[0],
@@ -31,11 +32,7 @@ def _text_entries(record: Tags) -> Iterator[Fields]:
         "abstract": _with_gbk_signs(tags.first("!")),
         "year": tags.first("t", "year").removeprefix("-1"),
         "venue": _with_gbk_signs(tags.first("c", "conf")),
-        "authors": [
-            {"name": name, "affiliation": place.strip(" -")}
-            for name, place in zip(names, places, strict=True)
-            if name.strip()
-        ],
+        "authors": authors,
         "references": re.findall(r"[^\s;,]+", " ".join(tags.every("%"))),
     }
 

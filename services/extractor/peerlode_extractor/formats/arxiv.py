@@ -25,8 +25,8 @@ def from_oai(metadata: Element) -> Fields:
 
 def _feed_entries(entry: Element) -> Iterator[Fields]:
     named = children(entry)
-    if "/api/errors" in first_text(named, "id"):
-        raise BadRecordError("arXiv answered with an error")
+    if "arxiv.org/abs/" not in first_text(named, "id"):
+        raise BadRecordError("the entry is no arXiv paper, and may be an error message")
     authors = [_author(first_text(parts, "name"), parts) for parts in map(children, named.get("author", ()))]
     fields = _paper(authors, *(first_text(named, name) for name in ("id", "title", "summary", "doi")))
     yield fields | {"year": first_text(named, "published") or fields["year"]}
@@ -74,4 +74,4 @@ def _typed(line: str) -> list[teams.Author]:
 
 
 JSON = JsonFormat("arXiv", _snapshot_entries, lambda value: "authors_parsed" in value or "journal-ref" in value)
-XML = XmlFormat("arXiv", _feed_entries, {"feed": ["entry"]}, mark="arxiv.org/api/")
+XML = XmlFormat("arXiv", _feed_entries, {"feed": ["entry"]}, mark="arxiv.org/")

@@ -14,7 +14,7 @@ from peerlode_extractor.syntax.xml import XmlFormat, text
 
 _PAPERS = "article", "inproceedings", "proceedings", "book", "incollection", "phdthesis", "mastersthesis", "data"
 _PEOPLE = "www", "person"
-_NUMBER = re.compile(r" [0-9]{4}$")
+_NUMBER = re.compile(r"\s[0-9]{4}$")
 # Directories and profiles that a person record links to beside the person's own pages.
 _DIRECTORIES = re.compile(
     r"//(?:[\w-]+\.)*(?:orcid\.org|scholar\.google\.|wikidata\.org|wikipedia\.org|zbmath\.org|dl\.acm\.org|d-nb\.info"

@@ -27,6 +27,6 @@ TAGGED = TaggedFormat(
     "EndNote",
     _entries,
     start=re.compile(r"^%0 [A-Z].*\n\s*%\S ", re.MULTILINE),
-    tag=re.compile(r"\ufeff?%(\S) "),
+    tag=re.compile(r"\ufeff?%(\S)\s"),
     once=frozenset(("0", "T")),
 )

@@ -18,8 +18,8 @@ def _entries(record: Tags) -> Iterator[Fields]:
             authors += [latest] if tag in (named, "CN") else []
         elif tag == "AD":
             latest.setdefault("affiliation", []).append(value)
-        elif tag == "AUID" and value.startswith("ORCID"):
-            latest["orcid"] = value.removeprefix("ORCID").strip(": \n")
+        elif tag == "AUID" and "ORCID" in value:
+            latest["orcid"] = value.partition("ORCID")[2].strip(": \n")
     if authors and (early := [value for tag, value in record[: _place_of(named, record)] if tag == "AD"]):
         authors[0]["affiliation"] += early
     dois = (value.removesuffix("[doi]") for value in tags.every("AID", "LID") if value.endswith("[doi]"))
@@ -44,6 +44,6 @@ TAGGED = TaggedFormat(
     "MEDLINE",
     _entries,
     start=re.compile(r"^PMID- [0-9]+\s*\n[A-Z ]{4}- ", re.MULTILINE),
-    tag=re.compile(r"\ufeff?(?=[A-Z ]{4}-\s)([A-Z]+) *- ?"),
+    tag=re.compile(r"\ufeff?(?=[A-Z\s]{4}-\s)([A-Z]+)\s*-"),
     once=frozenset(("PMID",)),
 )

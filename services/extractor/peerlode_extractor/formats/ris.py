@@ -37,15 +37,15 @@ def _entries(record: Tags) -> Iterator[Fields]:
 
 def _authors(tags: Grouped) -> list[teams.Author]:
     """Addresses are the paper's, not an author's, unless they name one or there is no choice."""
-    names = (name for value in tags.every("AU") or tags.every("A1") for name in value.split("\n"))
-    authors: list[teams.Author] = [{"name": name.strip()} for name in names if name.strip()]
+    authors = teams.named("\n".join(tags.every("AU") or tags.every("A1")).split("\n"))
     team, unnamed = teams.Team(authors), []
     for address in tags.every("AD"):
         name, colon, place = address.partition(":")
         if not (colon and team.add_affiliation(name, place)):
             unnamed.append(address)
-    addresses = {address: () for place in unnamed for address in contact.separate(place)[1]}
-    places = [contact.separate(place)[0] for place in unnamed if not team.find(contact.separate(place)[0])]
+    parted = list(map(contact.separate, unnamed))
+    addresses = {address: () for _, found in parted for address in found}
+    places = [place for place, _ in parted if place and not team.find(place)]
     for author in authors if len(places) == 1 or len(authors) == 1 else ():
         author.setdefault("affiliation", list(places))
     for name, orcid in _NAMED_ORCID.findall(" ".join(tags.every("AI"))):

@@ -83,7 +83,7 @@ def _authors(cells: Cells) -> list[teams.Author]:
     for position, line in enumerate(lines):
         name, printed = _name_and_rest(line, short[position] if position < len(short) else "")
         if printed and (owner := authors[position] if len(lines) == len(authors) else team.find(name)):
-            owner["affiliation"] = _apart(printed, places)
+            owner["affiliation"] = _apart(printed.removeprefix("Jr., "), places)
     add_correspondence(cells["correspondence"], team)
     return authors
 

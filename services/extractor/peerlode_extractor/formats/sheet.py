@@ -12,12 +12,16 @@ from peerlode_extractor.syntax.tables import Cells, TableFormat
 MOST_AUTHOR_COLUMNS = 30
 _HEADERS = {
     "id": "ID|Paper ID|Submission ID|Manuscript ID|Manuscript number|Submission number|Submission #|Paper number"
-    "|Paper #|Publication ID|Record ID|Article ID|Citation key|Key|#",
+    "|Paper #|Publication ID|Record ID|Article ID|Citation key|Key|#|Proposal ID|Proposal number"
+    "|Application ID|Application number|Paper|Number|No",
     "title": "Title|Paper title|Article title|Document title|Item title|Submission title|Manuscript title"
-    "|Title of paper|Titles|Titel|Titre|Titolo|题名|Publication title",
+    "|Title of paper|Titles|Titel|Titre|Titolo|题名|Proposal title|Project title|Application title"
+    "|Publication title",
     "authors": "Authors deduped|Author names deduped|Deduped author names|Author full names|Authors|Author(s)|Author"
-    "|Author names|Author name|Author list|Creators|Creator|Autoren|Autor|Auteurs|Auteur|Autori",
-    "abstract": "Abstract|Abstract note|Paper abstract|Abstracts|Summary|Zusammenfassung|Résumé",
+    "|Author names|Author name|Author list|Creators|Creator|Autoren|Autor|Auteurs|Auteur|Autori|Applicants|Applicant"
+    "|Investigators|Principal investigator|PI|PI name",
+    "abstract": "Abstract|Abstract note|Paper abstract|Abstracts|Summary|Zusammenfassung|Résumé|Project summary"
+    "|Project abstract|Description",
     "year": "Year|Publication year|Pub year|Year published|Year of publication|Publication date|Date published"
     "|Published|Date|Jahr|Année|Anno",
     "venue": "Venue|Journal|Conference|Source title|Journal title|Journal name|Journal/Book|Journal/Conference"
@@ -29,9 +33,10 @@ _HEADERS = {
     "arxiv": "arXiv ID|arXiv",
     "references": "References|Internal references|Cited references|Reference IDs",
     "affiliations": "Author affiliations|Author affiliation|Affiliations|Affiliation|Institutions|Institution"
-    "|Organizations|Organization|Organisations|Organisation",
+    "|Organizations|Organization|Organisations|Organisation|Host institution|PI institution|Applicant institution",
     "first affiliation": "First author affiliation",
-    "emails": "Author emails|Author email|Emails|Email|Email addresses|Email address",
+    "emails": "Author emails|Author email|Emails|Email|Email addresses|Email address|PI email|Applicant email"
+    "|Contact email",
     "orcids": "Author ORCIDs|ORCIDs|ORCID",
     "author ids": "Author IDs|Author ID",
 }
@@ -53,7 +58,7 @@ def _entries(cells: Cells) -> Iterator[Fields]:
         "id": cells["id"],
         "title": cells["title"],
         "abstract": cells["abstract"],
-        "year": re.sub(r"^([12])[,. ](?=[0-9]{3}$)", r"\1", cells["year"]),
+        "year": cells["year"],
         "venue": cells["venue"],
         "doi": cells["doi"] or identifiers.doi_link([cells["link"]]),
         "authors": _listed_authors(cells) or _numbered_authors(cells),
@@ -80,7 +85,8 @@ def _listed_authors(cells: Cells) -> list[teams.Author]:
             values = values[: column == "first affiliation"]
         for author, value in zip(authors, values, strict=False):
             author[key] = value or author.get(key)
-    addresses = re.findall(r"[^\s;,*<>]+@[^\s;,*<>]+", cells["emails"][:100_000])
+    addresses = re.findall(r"[^\s;,*<>|]+", cells["emails"])
+    addresses = [address for address in addresses if "@" in address]
     if len(addresses) == len(authors):
         for author, address in zip(authors, addresses, strict=True):
             author["email"] = address

@@ -59,13 +59,12 @@ def _entries(cells: Cells) -> Iterator[Fields]:
 
 
 def _authors(cells: Cells) -> list[teams.Author]:
-    names = (name.strip() for name in f"{cells['AF'] or cells['AU']};{cells['CA']}".split(";"))
-    authors: list[teams.Author] = [{"name": name} for name in names if name and name.lower() != "[anonymous]"]
+    authors = teams.named(f"{cells['AF'] or cells['AU']};{cells['CA']}".replace("[Anonymous]", "").split(";"))
     team, unnamed = teams.Team(authors), []
-    for named, place in _ADDRESS.findall(cells["C1"]):
-        for name in named.split(";") if named else ():
+    for people, place in _ADDRESS.findall(cells["C1"]):
+        for name in people.split(";") if people else ():
             team.add_affiliation(name, place.strip().removesuffix("."))
-        if place.strip() and not named:
+        if place.strip() and not people:
             unnamed.append(place.strip().removesuffix("."))
     # Before 2008, addresses were the paper's and not an author's.
     for author in authors if len(unnamed) == 1 or len(authors) == 1 else ():

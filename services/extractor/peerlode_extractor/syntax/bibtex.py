@@ -7,9 +7,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from peerlode_core.decoding import lines_of
+from peerlode_core.errors import TooLargeError
 from peerlode_extractor.entries import LONGEST_RECORD, TOO_LONG, BadRecordError, Fault, Format, Piece, cut_off
 
 KEY = "@key"  # among an entry's fields, whose names are in lower case
+MOST_EXPANSION = 10
 LONGEST_FIELD = 1_000_000
 MOST_HELD = 100_000  # entries that wait behind one whose crossref has not come yet
 
@@ -70,7 +72,9 @@ def _entries(lines: Iterator[str]) -> Iterator[Entry | Fault]:
     from bibtexparser.splitter import Splitter
 
     strings: dict[str, str] = {}
+    allowance = LONGEST_RECORD  # of characters that strings may expand to
     for first, text, is_last in _blocks(lines):
+        allowance += MOST_EXPANSION * len(text)
         if len(text) > LONGEST_RECORD:
             yield Fault(first, TOO_LONG)
             continue
@@ -81,8 +85,11 @@ def _entries(lines: Iterator[str]) -> Iterator[Entry | Fault]:
             try:
                 if isinstance(block, model.String):
                     strings[block.key.lower()] = _expand(block.value, strings)
+                    allowance -= len(strings[block.key.lower()])
                 elif isinstance(block, model.Entry):
-                    yield line, block.entry_type.lower(), _fields(block, strings)
+                    fields = _fields(block, strings)
+                    allowance -= sum(map(len, fields.values()))
+                    yield line, block.entry_type.lower(), fields
                 elif isinstance(block, model.ParsingFailedBlock):
                     if is_last and text.count("{") > text.count("}") and not text.rstrip().endswith(("\n}", "}}")):
                         raise cut_off(line)
@@ -91,6 +98,8 @@ def _entries(lines: Iterator[str]) -> Iterator[Entry | Fault]:
                     yield Fault(line, "broken BibTeX: these fields are outside any entry")
             except BadRecordError as error:
                 yield Fault(line, str(error))
+            if allowance < 0:
+                raise TooLargeError(f"Its @string names expand more than {MOST_EXPANSION} times.")
 
 
 def _blocks(lines: Iterator[str]) -> Iterator[tuple[int, str, bool]]:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -74,7 +75,7 @@ def _has_a_record_a_line(head: str) -> bool:
     lines = head.lstrip().split("\n", 20)[:20]
     if lines[0].startswith("[{"):
         return False
-    whole = [line for line in lines if line.startswith("{") and isinstance(_line(line), dict)]
+    whole = [line for line in lines if line.startswith("{") and '"' in line and isinstance(_line(line), dict)]
     if lines[0].rstrip().endswith(("[", "{")):  # then only lines without commas are no array
         return sum(not line.rstrip().endswith(",") for line in whole) > 1 and not any(line[:1] == "," for line in lines)
     return bool(whole)
@@ -85,6 +86,9 @@ def _line(line: str) -> Any:
     try:
         return orjson.loads(line.strip("\ufeff, \t\n"))
     except orjson.JSONDecodeError as error:
+        with suppress(ValueError, RecursionError):
+            if "NaN" in line:  # as pandas and Python write a missing value
+                return json.loads(line)
         return error
 
 
