@@ -22,15 +22,52 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from peerlode_core.stubs.common.v1 import common_pb2 as peerlode_dot_common_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n$peerlode/extractor/v1/harvests.proto\x12\x15peerlode.extractor.v12\x10\n\x0eHarvestServiceb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n$peerlode/extractor/v1/harvests.proto\x12\x15peerlode.extractor.v1\x1a\x1fpeerlode/common/v1/common.proto\"\x8e\x02\n\x07Harvest\x12$\n\x03job\x18\x01 \x01(\x0b\x32\x17.peerlode.common.v1.Job\x12\x10\n\x08provider\x18\x02 \x01(\t\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\r\n\x05query\x18\x04 \x01(\t\x12\r\n\x05label\x18\x05 \x01(\t\x12\r\n\x05saved\x18\x06 \x01(\x08\x12\x14\n\x0crefreshed_at\x18\x07 \x01(\t\x12\x0f\n\x07\x66\x65tched\x18\x08 \x01(\x03\x12\x11\n\tavailable\x18\t \x01(\x03\x12\x12\n\nimport_ids\x18\n \x03(\t\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x0b \x01(\x03\x12\x0f\n\x07updated\x18\x0c \x01(\x03\x12\x11\n\tunchanged\x18\r \x01(\x03\x12\x0f\n\x07skipped\x18\x0e \x01(\x03\"P\n\x0cWantedPerson\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05orcid\x18\x02 \x01(\t\x12\x13\n\x0b\x61\x66\x66iliation\x18\x03 \x01(\t\x12\x0e\n\x06\x61uthor\x18\x04 \x01(\t\"\x89\x01\n\x0fHarvestedPerson\x12\x0b\n\x03row\x18\x01 \x01(\x05\x12\r\n\x05state\x18\x02 \x01(\t\x12\x0e\n\x06\x61uthor\x18\x03 \x01(\t\x12\x0e\n\x06reason\x18\x04 \x01(\t\x12:\n\ncandidates\x18\x05 \x03(\x0b\x32&.peerlode.extractor.v1.AuthorCandidate\"o\n\x0f\x41uthorCandidate\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\r\n\x05orcid\x18\x03 \x01(\t\x12\r\n\x05works\x18\x04 \x01(\x03\x12\x14\n\x0cinstitutions\x18\x05 \x03(\t\x12\x0e\n\x06topics\x18\x06 \x03(\t\"\x97\x01\n\x13StartHarvestRequest\x12\x10\n\x08provider\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\r\n\x05query\x18\x03 \x01(\t\x12\x33\n\x06people\x18\x04 \x03(\x0b\x32#.peerlode.extractor.v1.WantedPerson\x12\r\n\x05since\x18\x05 \x01(\x05\x12\r\n\x05limit\x18\x06 \x01(\x03\"G\n\x14StartHarvestResponse\x12/\n\x07started\x18\x01 \x01(\x0b\x32\x1e.peerlode.extractor.v1.Harvest\"\x1f\n\x11GetHarvestRequest\x12\n\n\x02id\x18\x01 \x01(\t\"C\n\x12GetHarvestResponse\x12-\n\x05\x66ound\x18\x01 \x01(\x0b\x32\x1e.peerlode.extractor.v1.Harvest\"=\n\x13ListHarvestsRequest\x12&\n\x04page\x18\x01 \x01(\x0b\x32\x18.peerlode.common.v1.Page\"Z\n\x14ListHarvestsResponse\x12-\n\x05items\x18\x01 \x03(\x0b\x32\x1e.peerlode.extractor.v1.Harvest\x12\x13\n\x0bnext_cursor\x18\x02 \x01(\t\"P\n\x1aListHarvestedPeopleRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12&\n\x04page\x18\x02 \x01(\x0b\x32\x18.peerlode.common.v1.Page\"i\n\x1bListHarvestedPeopleResponse\x12\x35\n\x05items\x18\x01 \x03(\x0b\x32&.peerlode.extractor.v1.HarvestedPerson\x12\x13\n\x0bnext_cursor\x18\x02 \x01(\t\"3\n\x16RefreshHarvestsRequest\x12\x0b\n\x03ids\x18\x01 \x03(\t\x12\x0c\n\x04\x66ull\x18\x02 \x01(\x08\"H\n\x17RefreshHarvestsResponse\x12-\n\x05items\x18\x01 \x03(\x0b\x32\x1e.peerlode.extractor.v1.Harvest\"\"\n\x14\x43\x61ncelHarvestRequest\x12\n\n\x02id\x18\x01 \x01(\t\"J\n\x15\x43\x61ncelHarvestResponse\x12\x31\n\tcancelled\x18\x01 \x01(\x0b\x32\x1e.peerlode.extractor.v1.Harvest\" \n\x12UndoHarvestRequest\x12\n\n\x02id\x18\x01 \x01(\t\"F\n\x13UndoHarvestResponse\x12\x0f\n\x07removed\x18\x01 \x01(\x03\x12\x10\n\x08restored\x18\x02 \x01(\x03\x12\x0c\n\x04kept\x18\x03 \x01(\x03\x32\x87\x06\n\x0eHarvestService\x12g\n\x0cStartHarvest\x12*.peerlode.extractor.v1.StartHarvestRequest\x1a+.peerlode.extractor.v1.StartHarvestResponse\x12\x61\n\nGetHarvest\x12(.peerlode.extractor.v1.GetHarvestRequest\x1a).peerlode.extractor.v1.GetHarvestResponse\x12g\n\x0cListHarvests\x12*.peerlode.extractor.v1.ListHarvestsRequest\x1a+.peerlode.extractor.v1.ListHarvestsResponse\x12|\n\x13ListHarvestedPeople\x12\x31.peerlode.extractor.v1.ListHarvestedPeopleRequest\x1a\x32.peerlode.extractor.v1.ListHarvestedPeopleResponse\x12p\n\x0fRefreshHarvests\x12-.peerlode.extractor.v1.RefreshHarvestsRequest\x1a..peerlode.extractor.v1.RefreshHarvestsResponse\x12j\n\rCancelHarvest\x12+.peerlode.extractor.v1.CancelHarvestRequest\x1a,.peerlode.extractor.v1.CancelHarvestResponse\x12\x64\n\x0bUndoHarvest\x12).peerlode.extractor.v1.UndoHarvestRequest\x1a*.peerlode.extractor.v1.UndoHarvestResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'peerlode_core.stubs.extractor.v1.harvests_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_HARVESTSERVICE']._serialized_start=63
-  _globals['_HARVESTSERVICE']._serialized_end=79
+  _globals['_HARVEST']._serialized_start=97
+  _globals['_HARVEST']._serialized_end=367
+  _globals['_WANTEDPERSON']._serialized_start=369
+  _globals['_WANTEDPERSON']._serialized_end=449
+  _globals['_HARVESTEDPERSON']._serialized_start=452
+  _globals['_HARVESTEDPERSON']._serialized_end=589
+  _globals['_AUTHORCANDIDATE']._serialized_start=591
+  _globals['_AUTHORCANDIDATE']._serialized_end=702
+  _globals['_STARTHARVESTREQUEST']._serialized_start=705
+  _globals['_STARTHARVESTREQUEST']._serialized_end=856
+  _globals['_STARTHARVESTRESPONSE']._serialized_start=858
+  _globals['_STARTHARVESTRESPONSE']._serialized_end=929
+  _globals['_GETHARVESTREQUEST']._serialized_start=931
+  _globals['_GETHARVESTREQUEST']._serialized_end=962
+  _globals['_GETHARVESTRESPONSE']._serialized_start=964
+  _globals['_GETHARVESTRESPONSE']._serialized_end=1031
+  _globals['_LISTHARVESTSREQUEST']._serialized_start=1033
+  _globals['_LISTHARVESTSREQUEST']._serialized_end=1094
+  _globals['_LISTHARVESTSRESPONSE']._serialized_start=1096
+  _globals['_LISTHARVESTSRESPONSE']._serialized_end=1186
+  _globals['_LISTHARVESTEDPEOPLEREQUEST']._serialized_start=1188
+  _globals['_LISTHARVESTEDPEOPLEREQUEST']._serialized_end=1268
+  _globals['_LISTHARVESTEDPEOPLERESPONSE']._serialized_start=1270
+  _globals['_LISTHARVESTEDPEOPLERESPONSE']._serialized_end=1375
+  _globals['_REFRESHHARVESTSREQUEST']._serialized_start=1377
+  _globals['_REFRESHHARVESTSREQUEST']._serialized_end=1428
+  _globals['_REFRESHHARVESTSRESPONSE']._serialized_start=1430
+  _globals['_REFRESHHARVESTSRESPONSE']._serialized_end=1502
+  _globals['_CANCELHARVESTREQUEST']._serialized_start=1504
+  _globals['_CANCELHARVESTREQUEST']._serialized_end=1538
+  _globals['_CANCELHARVESTRESPONSE']._serialized_start=1540
+  _globals['_CANCELHARVESTRESPONSE']._serialized_end=1614
+  _globals['_UNDOHARVESTREQUEST']._serialized_start=1616
+  _globals['_UNDOHARVESTREQUEST']._serialized_end=1648
+  _globals['_UNDOHARVESTRESPONSE']._serialized_start=1650
+  _globals['_UNDOHARVESTRESPONSE']._serialized_end=1720
+  _globals['_HARVESTSERVICE']._serialized_start=1723
+  _globals['_HARVESTSERVICE']._serialized_end=2498
 # @@protoc_insertion_point(module_scope)

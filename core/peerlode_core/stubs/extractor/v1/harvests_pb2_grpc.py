@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from peerlode_core.stubs.extractor.v1 import harvests_pb2 as peerlode_dot_extractor_dot_v1_dot_harvests__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
 GRPC_VERSION = grpc.__version__
@@ -25,7 +26,8 @@ if _version_not_supported:
 
 
 class HarvestServiceStub:
-    """Missing associated documentation comment in .proto file."""
+    """Fetches papers from a provider whose address is a setting, and hands them to ordinary imports.
+    """
 
     def __init__(self, channel):
         """Constructor.
@@ -33,14 +35,133 @@ class HarvestServiceStub:
         Args:
             channel: A grpc.Channel.
         """
+        self.StartHarvest = channel.unary_unary(
+                '/peerlode.extractor.v1.HarvestService/StartHarvest',
+                request_serializer=peerlode_dot_extractor_dot_v1_dot_harvests__pb2.StartHarvestRequest.SerializeToString,
+                response_deserializer=peerlode_dot_extractor_dot_v1_dot_harvests__pb2.StartHarvestResponse.FromString,
+                _registered_method=True)
+        self.GetHarvest = channel.unary_unary(
+                '/peerlode.extractor.v1.HarvestService/GetHarvest',
+                request_serializer=peerlode_dot_extractor_dot_v1_dot_harvests__pb2.GetHarvestRequest.SerializeToString,
+                response_deserializer=peerlode_dot_extractor_dot_v1_dot_harvests__pb2.GetHarvestResponse.FromString,
+                _registered_method=True)
+        self.ListHarvests = channel.unary_unary(
+                '/peerlode.extractor.v1.HarvestService/ListHarvests',
+                request_serializer=peerlode_dot_extractor_dot_v1_dot_harvests__pb2.ListHarvestsRequest.SerializeToString,
+                response_deserializer=peerlode_dot_extractor_dot_v1_dot_harvests__pb2.ListHarvestsResponse.FromString,
+                _registered_method=True)
+        self.ListHarvestedPeople = channel.unary_unary(
+                '/peerlode.extractor.v1.HarvestService/ListHarvestedPeople',
+                request_serializer=peerlode_dot_extractor_dot_v1_dot_harvests__pb2.ListHarvestedPeopleRequest.SerializeToString,
+                response_deserializer=peerlode_dot_extractor_dot_v1_dot_harvests__pb2.ListHarvestedPeopleResponse.FromString,
+                _registered_method=True)
+        self.RefreshHarvests = channel.unary_unary(
+                '/peerlode.extractor.v1.HarvestService/RefreshHarvests',
+                request_serializer=peerlode_dot_extractor_dot_v1_dot_harvests__pb2.RefreshHarvestsRequest.SerializeToString,
+                response_deserializer=peerlode_dot_extractor_dot_v1_dot_harvests__pb2.RefreshHarvestsResponse.FromString,
+                _registered_method=True)
+        self.CancelHarvest = channel.unary_unary(
+                '/peerlode.extractor.v1.HarvestService/CancelHarvest',
+                request_serializer=peerlode_dot_extractor_dot_v1_dot_harvests__pb2.CancelHarvestRequest.SerializeToString,
+                response_deserializer=peerlode_dot_extractor_dot_v1_dot_harvests__pb2.CancelHarvestResponse.FromString,
+                _registered_method=True)
+        self.UndoHarvest = channel.unary_unary(
+                '/peerlode.extractor.v1.HarvestService/UndoHarvest',
+                request_serializer=peerlode_dot_extractor_dot_v1_dot_harvests__pb2.UndoHarvestRequest.SerializeToString,
+                response_deserializer=peerlode_dot_extractor_dot_v1_dot_harvests__pb2.UndoHarvestResponse.FromString,
+                _registered_method=True)
 
 
 class HarvestServiceServicer:
-    """Missing associated documentation comment in .proto file."""
+    """Fetches papers from a provider whose address is a setting, and hands them to ordinary imports.
+    """
+
+    def StartHarvest(self, request, context):
+        """The same request again is the same harvest: it carries on if it was interrupted, and otherwise starts over.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetHarvest(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListHarvests(self, request, context):
+        """Newest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListHarvestedPeople(self, request, context):
+        """What became of each row, in the request's order. Rows expire.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RefreshHarvests(self, request, context):
+        """Carries on with a harvest that was interrupted, and fetches what is new for one that was not.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CancelHarvest(self, request, context):
+        """What was fetched is imported. The harvest is no longer saved.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UndoHarvest(self, request, context):
+        """Undoes its imports. The harvest is no longer saved.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
 
 
 def add_HarvestServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
+            'StartHarvest': grpc.unary_unary_rpc_method_handler(
+                    servicer.StartHarvest,
+                    request_deserializer=peerlode_dot_extractor_dot_v1_dot_harvests__pb2.StartHarvestRequest.FromString,
+                    response_serializer=peerlode_dot_extractor_dot_v1_dot_harvests__pb2.StartHarvestResponse.SerializeToString,
+            ),
+            'GetHarvest': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetHarvest,
+                    request_deserializer=peerlode_dot_extractor_dot_v1_dot_harvests__pb2.GetHarvestRequest.FromString,
+                    response_serializer=peerlode_dot_extractor_dot_v1_dot_harvests__pb2.GetHarvestResponse.SerializeToString,
+            ),
+            'ListHarvests': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListHarvests,
+                    request_deserializer=peerlode_dot_extractor_dot_v1_dot_harvests__pb2.ListHarvestsRequest.FromString,
+                    response_serializer=peerlode_dot_extractor_dot_v1_dot_harvests__pb2.ListHarvestsResponse.SerializeToString,
+            ),
+            'ListHarvestedPeople': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListHarvestedPeople,
+                    request_deserializer=peerlode_dot_extractor_dot_v1_dot_harvests__pb2.ListHarvestedPeopleRequest.FromString,
+                    response_serializer=peerlode_dot_extractor_dot_v1_dot_harvests__pb2.ListHarvestedPeopleResponse.SerializeToString,
+            ),
+            'RefreshHarvests': grpc.unary_unary_rpc_method_handler(
+                    servicer.RefreshHarvests,
+                    request_deserializer=peerlode_dot_extractor_dot_v1_dot_harvests__pb2.RefreshHarvestsRequest.FromString,
+                    response_serializer=peerlode_dot_extractor_dot_v1_dot_harvests__pb2.RefreshHarvestsResponse.SerializeToString,
+            ),
+            'CancelHarvest': grpc.unary_unary_rpc_method_handler(
+                    servicer.CancelHarvest,
+                    request_deserializer=peerlode_dot_extractor_dot_v1_dot_harvests__pb2.CancelHarvestRequest.FromString,
+                    response_serializer=peerlode_dot_extractor_dot_v1_dot_harvests__pb2.CancelHarvestResponse.SerializeToString,
+            ),
+            'UndoHarvest': grpc.unary_unary_rpc_method_handler(
+                    servicer.UndoHarvest,
+                    request_deserializer=peerlode_dot_extractor_dot_v1_dot_harvests__pb2.UndoHarvestRequest.FromString,
+                    response_serializer=peerlode_dot_extractor_dot_v1_dot_harvests__pb2.UndoHarvestResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'peerlode.extractor.v1.HarvestService', rpc_method_handlers)
@@ -50,4 +171,194 @@ def add_HarvestServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class HarvestService:
-    """Missing associated documentation comment in .proto file."""
+    """Fetches papers from a provider whose address is a setting, and hands them to ordinary imports.
+    """
+
+    @staticmethod
+    def StartHarvest(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.extractor.v1.HarvestService/StartHarvest',
+            peerlode_dot_extractor_dot_v1_dot_harvests__pb2.StartHarvestRequest.SerializeToString,
+            peerlode_dot_extractor_dot_v1_dot_harvests__pb2.StartHarvestResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetHarvest(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.extractor.v1.HarvestService/GetHarvest',
+            peerlode_dot_extractor_dot_v1_dot_harvests__pb2.GetHarvestRequest.SerializeToString,
+            peerlode_dot_extractor_dot_v1_dot_harvests__pb2.GetHarvestResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListHarvests(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.extractor.v1.HarvestService/ListHarvests',
+            peerlode_dot_extractor_dot_v1_dot_harvests__pb2.ListHarvestsRequest.SerializeToString,
+            peerlode_dot_extractor_dot_v1_dot_harvests__pb2.ListHarvestsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListHarvestedPeople(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.extractor.v1.HarvestService/ListHarvestedPeople',
+            peerlode_dot_extractor_dot_v1_dot_harvests__pb2.ListHarvestedPeopleRequest.SerializeToString,
+            peerlode_dot_extractor_dot_v1_dot_harvests__pb2.ListHarvestedPeopleResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RefreshHarvests(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.extractor.v1.HarvestService/RefreshHarvests',
+            peerlode_dot_extractor_dot_v1_dot_harvests__pb2.RefreshHarvestsRequest.SerializeToString,
+            peerlode_dot_extractor_dot_v1_dot_harvests__pb2.RefreshHarvestsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CancelHarvest(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.extractor.v1.HarvestService/CancelHarvest',
+            peerlode_dot_extractor_dot_v1_dot_harvests__pb2.CancelHarvestRequest.SerializeToString,
+            peerlode_dot_extractor_dot_v1_dot_harvests__pb2.CancelHarvestResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UndoHarvest(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.extractor.v1.HarvestService/UndoHarvest',
+            peerlode_dot_extractor_dot_v1_dot_harvests__pb2.UndoHarvestRequest.SerializeToString,
+            peerlode_dot_extractor_dot_v1_dot_harvests__pb2.UndoHarvestResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)

@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from grpc import aio as _aio
+from peerlode_core.stubs.extractor.v1 import harvests_pb2 as _harvests_pb2
 import abc as _abc_1
 import grpc as _grpc
 import sys
@@ -26,16 +27,101 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class HarvestServiceStub:
+    """Fetches papers from a provider whose address is a setting, and hands them to ordinary imports."""
+
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> HarvestServiceAsyncStub: ...
+    StartHarvest: _grpc.UnaryUnaryMultiCallable[_harvests_pb2.StartHarvestRequest, _harvests_pb2.StartHarvestResponse]
+    """The same request again is the same harvest: it carries on if it was interrupted, and otherwise starts over."""
+    GetHarvest: _grpc.UnaryUnaryMultiCallable[_harvests_pb2.GetHarvestRequest, _harvests_pb2.GetHarvestResponse]
+    ListHarvests: _grpc.UnaryUnaryMultiCallable[_harvests_pb2.ListHarvestsRequest, _harvests_pb2.ListHarvestsResponse]
+    """Newest first."""
+    ListHarvestedPeople: _grpc.UnaryUnaryMultiCallable[_harvests_pb2.ListHarvestedPeopleRequest, _harvests_pb2.ListHarvestedPeopleResponse]
+    """What became of each row, in the request's order. Rows expire."""
+    RefreshHarvests: _grpc.UnaryUnaryMultiCallable[_harvests_pb2.RefreshHarvestsRequest, _harvests_pb2.RefreshHarvestsResponse]
+    """Carries on with a harvest that was interrupted, and fetches what is new for one that was not."""
+    CancelHarvest: _grpc.UnaryUnaryMultiCallable[_harvests_pb2.CancelHarvestRequest, _harvests_pb2.CancelHarvestResponse]
+    """What was fetched is imported. The harvest is no longer saved."""
+    UndoHarvest: _grpc.UnaryUnaryMultiCallable[_harvests_pb2.UndoHarvestRequest, _harvests_pb2.UndoHarvestResponse]
+    """Undoes its imports. The harvest is no longer saved."""
 
 @_typing.type_check_only
 class HarvestServiceAsyncStub(HarvestServiceStub):
+    """Fetches papers from a provider whose address is a setting, and hands them to ordinary imports."""
+
     def __init__(self, channel: _aio.Channel) -> None: ...
+    StartHarvest: _aio.UnaryUnaryMultiCallable[_harvests_pb2.StartHarvestRequest, _harvests_pb2.StartHarvestResponse]  # type: ignore[assignment]
+    """The same request again is the same harvest: it carries on if it was interrupted, and otherwise starts over."""
+    GetHarvest: _aio.UnaryUnaryMultiCallable[_harvests_pb2.GetHarvestRequest, _harvests_pb2.GetHarvestResponse]  # type: ignore[assignment]
+    ListHarvests: _aio.UnaryUnaryMultiCallable[_harvests_pb2.ListHarvestsRequest, _harvests_pb2.ListHarvestsResponse]  # type: ignore[assignment]
+    """Newest first."""
+    ListHarvestedPeople: _aio.UnaryUnaryMultiCallable[_harvests_pb2.ListHarvestedPeopleRequest, _harvests_pb2.ListHarvestedPeopleResponse]  # type: ignore[assignment]
+    """What became of each row, in the request's order. Rows expire."""
+    RefreshHarvests: _aio.UnaryUnaryMultiCallable[_harvests_pb2.RefreshHarvestsRequest, _harvests_pb2.RefreshHarvestsResponse]  # type: ignore[assignment]
+    """Carries on with a harvest that was interrupted, and fetches what is new for one that was not."""
+    CancelHarvest: _aio.UnaryUnaryMultiCallable[_harvests_pb2.CancelHarvestRequest, _harvests_pb2.CancelHarvestResponse]  # type: ignore[assignment]
+    """What was fetched is imported. The harvest is no longer saved."""
+    UndoHarvest: _aio.UnaryUnaryMultiCallable[_harvests_pb2.UndoHarvestRequest, _harvests_pb2.UndoHarvestResponse]  # type: ignore[assignment]
+    """Undoes its imports. The harvest is no longer saved."""
 
 class HarvestServiceServicer(metaclass=_abc_1.ABCMeta):
-    ...
+    """Fetches papers from a provider whose address is a setting, and hands them to ordinary imports."""
+
+    @_abc_1.abstractmethod
+    def StartHarvest(
+        self,
+        request: _harvests_pb2.StartHarvestRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_harvests_pb2.StartHarvestResponse, _abc.Awaitable[_harvests_pb2.StartHarvestResponse]]:
+        """The same request again is the same harvest: it carries on if it was interrupted, and otherwise starts over."""
+
+    @_abc_1.abstractmethod
+    def GetHarvest(
+        self,
+        request: _harvests_pb2.GetHarvestRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_harvests_pb2.GetHarvestResponse, _abc.Awaitable[_harvests_pb2.GetHarvestResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def ListHarvests(
+        self,
+        request: _harvests_pb2.ListHarvestsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_harvests_pb2.ListHarvestsResponse, _abc.Awaitable[_harvests_pb2.ListHarvestsResponse]]:
+        """Newest first."""
+
+    @_abc_1.abstractmethod
+    def ListHarvestedPeople(
+        self,
+        request: _harvests_pb2.ListHarvestedPeopleRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_harvests_pb2.ListHarvestedPeopleResponse, _abc.Awaitable[_harvests_pb2.ListHarvestedPeopleResponse]]:
+        """What became of each row, in the request's order. Rows expire."""
+
+    @_abc_1.abstractmethod
+    def RefreshHarvests(
+        self,
+        request: _harvests_pb2.RefreshHarvestsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_harvests_pb2.RefreshHarvestsResponse, _abc.Awaitable[_harvests_pb2.RefreshHarvestsResponse]]:
+        """Carries on with a harvest that was interrupted, and fetches what is new for one that was not."""
+
+    @_abc_1.abstractmethod
+    def CancelHarvest(
+        self,
+        request: _harvests_pb2.CancelHarvestRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_harvests_pb2.CancelHarvestResponse, _abc.Awaitable[_harvests_pb2.CancelHarvestResponse]]:
+        """What was fetched is imported. The harvest is no longer saved."""
+
+    @_abc_1.abstractmethod
+    def UndoHarvest(
+        self,
+        request: _harvests_pb2.UndoHarvestRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_harvests_pb2.UndoHarvestResponse, _abc.Awaitable[_harvests_pb2.UndoHarvestResponse]]:
+        """Undoes its imports. The harvest is no longer saved."""
 
 def add_HarvestServiceServicer_to_server(servicer: HarvestServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
