@@ -11,19 +11,24 @@ import json
 import tempfile
 from collections import defaultdict
 from dataclasses import asdict, replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.command import output_of, serving
 from benchmarks.library import opened
+from peerlode_core.clients import Clients
 from peerlode_core.settings import Settings
+from peerlode_core.stubs.wiki_mapper.v1.wiki_mapper_pb2 import ScorePapersRequest
+from peerlode_search import references
 from peerlode_search.filters import Filter
+from peerlode_search.library import Library
 from peerlode_search.query import interpret
 from peerlode_search.rankers import MODELS, TOPIC_MODELS, Fused, Question
-from peerlode_search.ranking import Weights
+from peerlode_search.ranking import Matches, Weights
 
-DEPTH, DRAWS, FOLDS = 1000, 150, 4
+DEPTH, DRAWS, FOLDS = 1000, 80, 4
 TASKS = "tracks in the pool", "tracks", "workshops"
 TARGETS = np.array([0.42, 0.14, 0.145])
 
@@ -77,27 +82,43 @@ def table_row(folder: Path, labels: Labels, model: str) -> dict:
 class Trials:
     """The default ranking under other weights, in this process."""
 
-    def __init__(self, library, number_of, labels: Labels) -> None:
-        edition, pool = library.edition(), Filter(people=tuple(map(number_of, labels.pool)))
-        self._asked = []
-        for prefix, admitted in ("track", pool), ("track", Filter()), ("workshop", Filter()):
-            self._asked.append(
-                [
-                    (
-                        Question(library, edition, interpret(title, library.lexicon(edition)), admitted),
-                        set(map(number_of, labels.people[query])),
-                    )
-                    for query, title in labels.titles.items()
-                    if query.startswith(prefix)
-                ]
-            )
-
-    def scores(self, weights: Weights) -> list[np.ndarray]:
-        """For each task, each query's average precision."""
-        return [
-            np.array([average_precision(Fused(question, weights).people().things, right) for question, right in task])
-            for task in self._asked
+    def __init__(self, library: Library, clients: Clients, labels: Labels) -> None:
+        everyone = sorted({*labels.pool, *chain(*labels.people.values())})
+        numbers = {name: number for number, name in references.pool(clients, everyone).items()}
+        edition, pool = library.edition(), Filter(people=tuple(map(numbers.get, labels.pool)))
+        self._wiki, lexicon = clients.wiki, library.lexicon(edition)
+        self._asked = [
+            [
+                (
+                    Question(library, edition, interpret(title, lexicon), admitted),
+                    set(map(numbers.get, labels.people[query])),
+                )
+                for query, title in labels.titles.items()
+                if query.startswith(prefix)
+            ]
+            for prefix, admitted in (("track", pool), ("track", Filter()), ("workshop", Filter()))
         ]
+
+    def scores(self, weights: Weights, concepts: float = 0) -> list[np.ndarray]:
+        """For each task, each query's average precision."""
+
+        def ranked(question: Question) -> np.ndarray:
+            matches = self._with_concepts(question, weights, concepts) if concepts else None
+            return Fused(question, weights, matches).people().things
+
+        return [np.array([average_precision(ranked(asked), right) for asked, right in task]) for task in self._asked]
+
+    def _with_concepts(self, question: Question, weights: Weights, weight: float) -> Matches:
+        edition, found = (
+            question.edition,
+            self._wiki.ScorePapers(ScorePapersRequest(text=question.query.text, limit=DEPTH)),
+        )
+        usual = question.library.match(edition, question.query, question.admitted, replace(weights, sharpness=1))
+        rows, scores = edition.matches(np.array(found.papers), np.array(found.scores))
+        total = np.bincount(usual.rows, usual.scores, len(edition.catalogue.ids))
+        total[rows] += weight * scores / scores.max(initial=1e-9)
+        rows = np.flatnonzero(total * question.admitted.papers(edition.catalogue))
+        return Matches(rows, (total[rows] / total[rows].max()) ** weights.sharpness)
 
 
 def means(scores) -> list[float]:
@@ -148,11 +169,13 @@ def main() -> None:
                     if model in TOPIC_MODELS and model not in trained:
                         output_of(folder, "train", "--model", model)
                     print(f"{model:8}", table_row(folder, labels, model), flush=True)
-        with opened(Settings(data=folder)) as (library, number_of):
-            trials = Trials(library, number_of, labels)
+        with opened(Settings(data=folder)) as (library, clients):
+            trials = Trials(library, clients, labels)
             print(TASKS, "\ndefault", means(trials.scores(Weights())))
             for name in [name for name in asdict(Weights()) if name != "sharpness"] * ("signals" in arguments.parts):
                 print(f"without {name:10}", means(trials.scores(replace(Weights(), **{name: 0}))), flush=True)
+            for weight in (0.1, 0.25) * ("signals" in arguments.parts):
+                print(f"with concepts at {weight}", means(trials.scores(Weights(), weight)), flush=True)
             if "folds" in arguments.parts:
                 print("cross-validated", cross_validated(trials))
 

@@ -14,26 +14,28 @@ import numpy as np
 
 from benchmarks.command import output_of, serving
 from benchmarks.search_quality import average_precision
+from peerlode_core import ids
 from peerlode_core.text import terms
 from peerlode_search.filters import Filter
 from peerlode_search.index import PaperIndex
 from peerlode_search.query import Query
 
+HELD_OUT = ("vispubdata", 1), ("vispubdata", 2), ("acl", 1)  # years; vispubdata's last has only 11 papers
 SAMPLE, DEPTH = 500, 100
 NEIGHBOURS = 10, 30, 100, 300  # the peer gets whichever number suits it best on the held-out papers themselves
 
 
-def split(folder: Path, files: list[Path]) -> tuple[list[dict], list[dict]]:
-    """Imports all but the last year, and returns the papers in the network's order, and the last year's."""
+def split(folder: Path, files: list[Path], years: int) -> tuple[list[dict], list[dict]]:
+    """Imports all but the last years, and returns the papers in the network's order, and a sample of the rest."""
     papers = [json.loads(line) for file in files for line in output_of(folder, "convert", file).splitlines()]
-    last = max(paper.get("year", 0) for paper in papers)
+    last = max(paper.get("year", 0) for paper in papers) + 1 - years
     earlier = [paper for paper in papers if paper.get("year", 0) < last]
     if not (folder / "search").exists():
         with tempfile.NamedTemporaryFile("w", suffix=".jsonl") as file:
             file.writelines(f"{json.dumps(paper)}\n" for paper in earlier)
             file.flush()
             output_of(folder, "import", file.name)
-    later = [paper for paper in papers if paper.get("year") == last]
+    later = [paper for paper in papers if paper.get("year", 0) >= last]
     return earlier, [later[i] for i in np.random.default_rng(0).permutation(len(later))[:SAMPLE]]
 
 
@@ -41,9 +43,9 @@ def cited(paper: dict) -> set[str]:
     return {*paper.get("references", ()), *(one["value"] for one in paper.get("outside_references", ()))}
 
 
-def measure(folder: Path, files: list[Path]) -> dict:
-    earlier, manuscripts = split(folder, files)
-    key_of = {key.lower(): paper["id"] for paper in earlier for key in (paper["id"], paper.get("doi", paper["id"]))}
+def measure(folder: Path, files: list[Path], years: int) -> dict:
+    earlier, manuscripts = split(folder, files, years)
+    number_of = {paper.get(key, "").lower(): number for number, paper in enumerate(earlier, 1) for key in ("id", "doi")}
     index, scores = PaperIndex(folder / "search/index"), {"venues": [], "citations": []}
     with serving(folder) as url, httpx.Client(base_url=url, trust_env=False, timeout=600) as http:
 
@@ -59,21 +61,18 @@ def measure(folder: Path, files: list[Path]) -> dict:
             raise SystemExit("The network merged papers, so their numbers no longer follow the file.")
         for paper in manuscripts:
             query = Query("", terms(f"{paper['title']} {paper.get('abstract', '')}"))
-            near = [
-                (earlier[number - 1], score)
-                for number, score in zip(*index.search(query, Filter(), max(NEIGHBOURS)), strict=True)
-            ]
+            near = list(zip(*index.search(query, Filter(), max(NEIGHBOURS)), strict=True))
             if venue := paper.get("venue"):
                 rankings = [[hit["venue"]["name"] for hit in suggested("venues", paper)]]
                 for count in NEIGHBOURS:
                     votes = Counter()
-                    for other, score in near[:count]:
-                        votes[other.get("venue", "")] += score
+                    for number, score in near[:count]:
+                        votes[earlier[number - 1].get("venue", "")] += score
                     rankings.append([name for name, _ in votes.most_common(DEPTH)])
                 scores["venues"].append([average_precision(ranked, {venue}) for ranked in rankings])
-            if right := {key_of[key.lower()] for key in cited(paper) if key.lower() in key_of}:
-                ours = [hit["paper"]["source_id"] for hit in suggested("citations", paper)]
-                rankings = ours, [other["id"] for other, _ in near[:DEPTH]]
+            if right := {number_of[key.lower()] for key in cited(paper) if key.lower() in number_of}:
+                ours = [ids.PAPER.parse(hit["paper"]["id"]) for hit in suggested("citations", paper)]
+                rankings = ours, [number for number, _ in near[:DEPTH]]
                 scores["citations"].append([average_precision(ranked, right) for ranked in rankings])
     report = {}
     for kind, rows in scores.items():
@@ -87,12 +86,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--keep", type=Path, help="a folder for the data folders, which are used again")
-    parser.add_argument("--corpora", nargs="+", default=["vispubdata", "acl"])
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        for corpus in arguments.corpora:
+        for corpus, years in HELD_OUT:
             files = sorted((arguments.data / "corpora" / corpus).iterdir())
-            print(corpus, measure(Path(arguments.keep or scratch, corpus), files), flush=True)
+            print(
+                corpus, years, measure(Path(arguments.keep or scratch, f"{corpus}-{years}"), files, years), flush=True
+            )
 
 
 if __name__ == "__main__":

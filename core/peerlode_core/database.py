@@ -104,8 +104,16 @@ def delete_in(connection: sa.Connection, column: sa.Column[Any], values: Iterabl
 
 
 def insert_all(connection: sa.Connection, table: sa.Table, rows: Iterable[dict[str, Any]]) -> None:
+    """Rows that need neither defaults nor encoding go straight to the driver, which is twice as quick."""
+    is_plain = not any(column.default is not None or isinstance(column.type, sa.JSON) for column in table.c)
     for batch in batches(rows, 10_000):
-        connection.execute(sa.insert(table), batch)
+        if not is_plain:
+            connection.execute(sa.insert(table), batch)
+            continue
+        statement = sa.insert(table).inline().compile(connection, column_keys=list(batch[0]))
+        order = statement.positiontup
+        values: list[Any] = [tuple(map(row.__getitem__, order)) for row in batch] if order else batch
+        connection.exec_driver_sql(statement.string, values)
 
 
 def update_all(connection: sa.Connection, table: sa.Table, rows: Iterable[dict[str, Any]]) -> None:

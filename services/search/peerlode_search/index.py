@@ -15,7 +15,7 @@ from peerlode_search.filters import Filter
 from peerlode_search.query import Query
 
 TITLE_WEIGHT = 0.5  # beside the text, which includes the title
-PHRASE_WEIGHT = 0.3
+PHRASE_WEIGHT = 0.6
 MOST_TERMS = 40  # of a long query, the most telling
 MOST_TERMS_FOR_PHRASES = 12
 

@@ -15,6 +15,7 @@ UNRELATED = 0.32  # the cosine that any two titles of one field may have
 CLOSE = 0.65  # a best cosine below this is not scaled up to a perfect match
 SMALL_VENUE = 20  # papers, added to each venue's size so that a tiny one is not judged on one or two
 ESTABLISHED = 6  # papers
+NARROW = 3.0  # further close matches, at which standing has half its weight
 LONGEST_PAUSE = 6  # years
 
 
@@ -25,15 +26,15 @@ class Weights:
     text: float = 1.0
     meaning: float = 1.0
     feedback: float = 1.0  # the best papers' titles, added to the query's vector
-    sharpness: float = 2.3
-    venue: float = 1.0
+    sharpness: float = 2.7
+    venue: float = 40.0
     citations: float = 0.25
     recency: float = 0.05  # lost in a year
     sustained: float = 0.4
-    topics: float = 0.2
+    topics: float = 0.25
     focus: float = 0.9
-    record: float = 1.8
-    career: float = 0.8
+    record: float = 2.2
+    career: float = 0.9
     activity: float = 0.1  # lost in a year without papers
 
 
@@ -145,9 +146,11 @@ def people(
     scores = scores * _distinct_years(person_of, catalogue.ages[rows[places]], len(found)) ** weights.sustained
     # Focus: much of their work is on this. Standing: that work is not just one or two papers, years ago.
     written, years, pause = (column[found] for column in careers)
-    scores /= (written + 1) ** weights.focus
-    scores *= (written / (written + ESTABLISHED)) ** weights.record * years**weights.career
-    scores *= np.exp(-weights.activity * pause)
+    standing = (written / (written + ESTABLISHED)) ** weights.record * years**weights.career
+    standing *= np.exp(-weights.activity * pause) / (written + 1) ** weights.focus
+    # If only a paper or two are about the subject, their authors are its experts, whoever they are.
+    breadth = np.sum(matches.scores**2) - 1
+    scores *= standing ** (breadth / (breadth + NARROW))
     if topics:
         model, terms = topics
         scores *= np.exp(weights.topics * model.log_lift(model.people, found, terms))
@@ -155,11 +158,10 @@ def people(
 
 
 def _at_home(catalogue: Catalogue, matches: Matches, sizes: Array, weights: Weights) -> Array:
-    """A paper at a venue that is devoted to the subject is on it, whatever its words."""
+    """A paper at a venue that is devoted to the subject is likelier to be on it than its words show."""
     homes = catalogue.venues[matches.rows]
     devotion = np.where(homes > 0, np.bincount(homes, matches.scores)[homes] / (sizes[homes] + SMALL_VENUE), 0)
-    bonus = matches.scores * devotion / devotion.max(initial=1e-9) + 4 * devotion
-    return np.asarray(matches.scores + weights.venue * bonus)
+    return np.asarray(matches.scores + weights.venue * devotion * np.sqrt(matches.scores))
 
 
 def _impact(catalogue: Catalogue, rows: Array, weights: Weights) -> Array:
