@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from rapidfuzz.distance import OSA
 
 from peerlode_core.text import term, terms
 from peerlode_search.acronyms import Glossary, defined_in
@@ -14,7 +15,9 @@ PAPERS = {
     "moral": 50,
     "map": 900,
     "nmt": 40,
-    "bert": 90,
+    "argument": 400,
+    "mining": 600,
+    "min": 40,
 }
 SENSES = [
     ("nmt", "neural machine translation", 30),
@@ -23,7 +26,8 @@ SENSES = [
 ]
 LEXICON = Lexicon(
     lambda stem: {term(word): papers for word, papers in PAPERS.items()}.get(stem, 0),
-    lambda: list(PAPERS),
+    lambda phrase: {("argument", "mine"): 200, ("argument", "min"): 1}.get(tuple(phrase), 0),
+    lambda word, most: [(other, n) for other in PAPERS if 0 < (n := OSA.distance(word.lower(), other)) <= most],
     lambda word: word == "coral",
     lambda: Glossary(SENSES),
 )
@@ -50,6 +54,11 @@ def test_a_slip_is_corrected_even_if_a_paper_made_it_too(typed):
     query = interpret(typed, LEXICON)
     assert query.terms == terms("machine translation")
     assert "in place of" in query.notes[0]
+
+
+def test_a_slip_that_has_another_words_stem_is_corrected_by_its_neighbours():
+    assert interpret("argument minning", LEXICON).terms == terms("argument mining")
+    assert interpret("minning", LEXICON).terms == ["min"]
 
 
 @pytest.mark.parametrize("typed", ["coral", '"tranlsation"', "MachinA"])

@@ -63,6 +63,10 @@ class PaperIndex:
         searcher = self._index.searcher()
         return {term: searcher.doc_freq("text", term) for term in set(wanted)}
 
+    def count(self, phrase: Sequence[str]) -> int:
+        """The papers that have the terms side by side."""
+        return self._index.searcher().search(self._phrase(phrase), 1).count if phrase else 0
+
     def search(self, query: Query, admitted: Filter, limit: int) -> tuple[Array, Array]:
         """The ids of the best papers by BM25, best first, and their scores."""
         scoring = [(Occur.Should, tantivy.Query.boost_query(*part)) for part in self._weighted(query)]

@@ -24,6 +24,7 @@ from peerlode_search.query import Lexicon, Query
 from peerlode_search.ranking import NOTHING, Careers, Matches, Weights
 from peerlode_search.replica import ModelReplica
 from peerlode_search.vectors import TOKENS, TitleVectors
+from peerlode_search.vocabulary import Vocabulary
 
 BY_TEXT, BY_MEANING, FED_BACK = 1000, 2500, 10  # papers
 SURELY_RELATED = 0.5  # the cosine that some title must reach if no paper has any of the query's words
@@ -81,6 +82,7 @@ class Library:
         self._encoder_name, self._database, self.models = settings.encoder, database, models
         self.index = PaperIndex(folder / "index")
         self._edition = Edition(database, 0, Catalogue.empty())
+        self._vocabulary: Vocabulary | None = None
         self._vectors: TitleVectors | None = None
         self._vectors_stored = self._vectors_read = 0
         self._refreshing, self._encoding = threading.Lock(), ThreadPoolExecutor(4)
@@ -94,10 +96,16 @@ class Library:
             self._vectors_stored = counts.get(store.EMBEDDED, 0)
             return self._edition
 
+    def vocabulary(self) -> Vocabulary | None:
+        if (model := self.models.current()) and not (self._vocabulary and self._vocabulary.model is model):
+            self._vocabulary = Vocabulary(model)
+        return self._vocabulary
+
     def lexicon(self, edition: Edition) -> Lexicon:
         return Lexicon(
             papers_with=lambda term: self.index.frequencies([term])[term],
-            spellings=lambda: model.spellings if (model := self.models.current()) else (),
+            papers_with_phrase=self.index.count,
+            near=lambda word, edits: known.near(word, edits) if (known := self.vocabulary()) else [],
             is_word=lambda word: self._encoder_name != NONE and self._encoder.knows(word),
             glossary=lambda: edition.glossary,
         )

@@ -5,16 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
-
-from peerlode_core.text import fold, query_terms, term, terms, words
+from peerlode_core.text import query_terms, term, terms, words
 from peerlode_search.acronyms import Glossary
 
 LONGEST_TYPED = 20  # words; a longer text was pasted, and is taken as it stands
 LONGEST_NAME = 80  # characters
 RARE = 3  # papers: so few may share a slip of the keyboard
 LIKELIER = 200  # times as many papers must have the correction of a word that some have
+LIKELIER_IN_CONTEXT = 20
 DEFINED_SHARE = 0.1  # of the papers with a word define it, if it is an acronym even in lower case
 _QUOTED = re.compile('["“”„«]([^"“”„«»]+)["“”»]')
 
@@ -34,7 +32,8 @@ class Query:
 
 class Lexicon(NamedTuple):
     papers_with: Callable[[str], int]  # a term
-    spellings: Callable[[], Sequence[str]]  # the network's common words
+    papers_with_phrase: Callable[[list[str]], int]
+    near: Callable[[str, int], list[tuple[str, int]]]  # see `Vocabulary.near`
     is_word: Callable[[str], bool]  # in the language at large
     glossary: Callable[[], Glossary]
 
@@ -56,7 +55,11 @@ def interpret(text: str, lexicon: Lexicon) -> Query:
     quoted = _QUOTED.findall(text)
     query.required = [phrase for phrase in map(terms, quoted) if phrase]
     kept = {word for phrase in quoted for word in words(phrase)}
-    corrected = {word: found for word in typed if word not in kept and (found := _correction(word, lexicon))}
+    corrected = {
+        word: found
+        for place, word in enumerate(typed)
+        if word not in kept and (found := _correction(place, typed, lexicon))
+    }
     typed = [corrected.get(word, word) for word in typed]
     query.text, query.terms = " ".join(typed), [stem for stem in map(term, typed) if stem and lexicon.papers_with(stem)]
     query.notes += [f"Searched for {right!r} in place of {wrong!r}." for wrong, right in corrected.items()]
@@ -73,18 +76,28 @@ def interpret(text: str, lexicon: Lexicon) -> Query:
     return query
 
 
-def _correction(word: str, lexicon: Lexicon) -> str | None:
-    """Capitals inside a word mark a name, such as a system's."""
-    if len(word) < 5 or not word.isalpha() or not word[1:].islower() or not term(word):
+def _correction(place: int, typed: Sequence[str], lexicon: Lexicon) -> str | None:
+    """A near word that far more papers have, alone or beside the query's other words."""
+    word, stem = typed[place], term(typed[place])
+    # Capitals inside a word mark a name, such as a system's.
+    if len(word) < 5 or not word.isalpha() or not word[1:].islower() or not stem or lexicon.is_word(word):
         return None
-    if (papers := lexicon.papers_with(term(word))) > RARE or lexicon.is_word(word):
-        return None
-    most_edits = 2 if len(word) >= 9 and not papers else 1
-    near = process.extract(
-        fold(word), lexicon.spellings(), scorer=OSA.distance, processor=str.lower, score_cutoff=most_edits, limit=None
+    papers, before, after = (
+        lexicon.papers_with(stem),
+        terms(" ".join(typed[:place])),
+        terms(" ".join(typed[place + 1 :])),
     )
-    ranked = sorted((edits, -lexicon.papers_with(term(other)), other) for other, edits, _ in near)
-    return next((other for _, count, other in ranked if -count > LIKELIER * papers), None)
+
+    def in_context(middle: str) -> int:
+        pairs = [*before[-1:], middle], [middle, *after[:1]]
+        return max((lexicon.papers_with_phrase(pair) for pair in pairs if len(pair) == 2), default=0)
+
+    ranked = []
+    for other, edits in lexicon.near(word, 2 if len(word) >= 9 and not papers else 1):
+        fits, count = in_context(term(other)), lexicon.papers_with(term(other))
+        if (papers <= RARE and count > LIKELIER * papers) or fits > LIKELIER_IN_CONTEXT * (in_context(stem) + 1):
+            ranked.append((edits, -fits, -count, other))
+    return min(ranked)[-1] if ranked else None
 
 
 def _long_form(word: str, typed: Sequence[str], lexicon: Lexicon) -> str | None:

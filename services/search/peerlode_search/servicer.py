@@ -26,7 +26,6 @@ from peerlode_core.stubs.search.v1.search_pb2_grpc import SearchServiceServicer
 from peerlode_core.text import terms
 from peerlode_core.worker import Worker
 from peerlode_search import rankers, references, store
-from peerlode_search.completion import Completer
 from peerlode_search.filters import Filter
 from peerlode_search.hits import Hits
 from peerlode_search.library import EMPTY, Library
@@ -60,7 +59,6 @@ class Search(SearchServiceServicer):
         self._encoder, self._database, self._changes, self._clients = settings.encoder, database, changes, clients
         self.replica = ModelReplica(database, published, clients)
         self.library = Library(settings, folder, database, self.replica)
-        self._completer: Completer | None = None
         self.worker = Worker(
             folder / "lease", "peerlode_search.consumer:Consumer", settings, folder / "index", database, changes
         )
@@ -93,10 +91,8 @@ class Search(SearchServiceServicer):
         limit = min(max(request.limit, 0) or 5, MOST_COMPLETIONS)
         people = self._clients.network.CompleteName(CompleteNameRequest(text=request.text, limit=limit)).people
         items = [pb.Completion(text=person.name, person=person) for person in people]
-        if model := self.replica.current():
-            if not self._completer or self._completer.model is not model:
-                self._completer = Completer(model)
-            items += [pb.Completion(text=text) for text in self._completer.complete(request.text, limit)]
+        if vocabulary := self.library.vocabulary():
+            items += [pb.Completion(text=text) for text in vocabulary.complete(request.text, limit)]
         return pb.CompleteResponse(items=items)
 
     def GetStatus(self, request: pb.GetStatusRequest, _: ServicerContext) -> pb.GetStatusResponse:
@@ -149,12 +145,8 @@ class Search(SearchServiceServicer):
         """The query means a person unless more papers use its words than they have written: "Monte Carlo"."""
         if not found.people:
             return None
-        first, wanted = found.people[0], terms(text)
-        most = first.paper_count if found.is_full_name else first.paper_count // 2
-        if (
-            len(self.library.index.search(Query(text, wanted, required=[wanted] * bool(wanted)), Filter(), most + 1)[0])
-            > most
-        ):
+        first = found.people[0]
+        if self.library.index.count(terms(text)) > first.paper_count / (1 if found.is_full_name else 2):
             question.query.notes += [f"{first.name} is also a person, {first.id}."] * found.is_full_name
             return None
         bearers = {ids.PERSON.parse(person.id) or 0 for person in found.people}

@@ -104,13 +104,15 @@ def periods(catalogue: Catalogue, venue: int) -> tuple[Array, Array]:
 
 
 def rising(catalogue: Catalogue, model: TopicModel, earlier: Array, recent: Array) -> list[Rise]:
-    """The topics whose share grew by more than chance explains, the largest gain first."""
+    """The topics whose share grew by more than chance explains, the most striking first."""
     old, new = (model.shares(model.papers, catalogue.ids[rows]).tocsc() for rows in (earlier, recent))
     before, lately = old.mean(0), new.mean(0)
     variance = sum(((part**2).mean(0) - part.mean(0) ** 2) / part.shape[0] for part in (old, new))
     grown = np.flatnonzero(lately - before > SIGNIFICANT * np.sqrt(np.clip(variance, 1e-12, None)))
     rises = []
-    for topic in grown[np.argsort((before - lately)[grown], kind="stable")].tolist():
+    for topic in grown[
+        np.argsort((before - lately)[grown] / np.sqrt((before + lately)[grown]), kind="stable")
+    ].tolist():
         column = slice(*new.indptr[topic : topic + 2])
         best = new.indices[column][np.argsort(-new.data[column], kind="stable")]
         rises.append(Rise(topic, float(before[topic]), float(lately[topic]), recent[best]))

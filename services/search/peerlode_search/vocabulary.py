@@ -1,8 +1,10 @@
-"""Completes the last word of a subject, from the topic model's vocabulary."""
+"""The network's common words, as the topic model spells them: to complete a word, and to mend one."""
 
 from bisect import bisect_left
 
 import numpy as np
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 
 from peerlode_core.text import fold, terms, words
 from peerlode_core.topics import TopicModel
@@ -11,13 +13,21 @@ SHORTEST = 2  # letters
 _CONSIDERED = 50
 
 
-class Completer:
+class Vocabulary:
     def __init__(self, model: TopicModel) -> None:
         self.model = model
         folded = [fold(spelling) for spelling in model.spellings]
         self._order = np.array(sorted(range(len(folded)), key=folded.__getitem__), np.int64)
         self._sorted = sorted(folded)
         self._uses = np.diff(np.concatenate([[0], np.cumsum(model.words.counts, dtype=float)])[model.words.starts])
+
+    def near(self, word: str, most_edits: int) -> list[tuple[str, int]]:
+        """Other words, each with the edits that make it. None if the word itself is a common one."""
+        folded = fold(word)
+        if self._sorted[(place := bisect_left(self._sorted, folded)) : place + 1] == [folded]:
+            return []
+        found = process.extract(folded, self._sorted, scorer=OSA.distance, score_cutoff=most_edits, limit=None)
+        return [(self.model.spellings[self._order[place]], int(edits)) for _, edits, place in found]
 
     def complete(self, text: str, limit: int) -> list[str]:
         """The likeliest words first, given the topics of the words before."""
