@@ -62,6 +62,15 @@ def test_a_bibtex_entry_with_its_title_corrected_updates_its_paper(network, pape
     assert [found.title for found in network.papers()] == ["Coral reef bleaching", paper("b1")["title"]]
 
 
+@pytest.mark.parametrize("doi", ["", "10.1/r1"])
+def test_a_poorer_file_with_the_same_key_takes_nothing_from_the_paper(network, paper, doi):
+    rich = network.add(paper("r1") | {"abstract": "Reefs recover.", "doi": doi}, source="bibtex", local=True)
+    network.add(paper("r1"), source="bibtex", local=True)
+    assert [(found.abstract, found.doi) for found in network.papers()] == [("Reefs recover.", doi)]
+    network.writer.undo_import(rich)
+    assert [(found.abstract, found.doi) for found in network.papers()] == [("", "")]
+
+
 def test_a_correction_holds_when_another_record_takes_over_the_paper(namesakes, paper):
     other = namesakes.add(elsewhere(paper("m1"), "7", authors=["W. Wang", "A. Lindqvane"]), source="pubmed")
     namesakes.correct("claim", namesakes.author("b1"), papers=["7"], position=0)

@@ -3,6 +3,7 @@ import pytest
 from peerlode_core.errors import NotFoundError
 from peerlode_core.stubs.disambiguator.v1.network_pb2 import GetPaperRequest
 from peerlode_disambiguator import scope, tables
+from peerlode_extractor.records import to_record
 
 ORCID, OTHER_ORCID = "0000-0002-1694-233X", "0000-0001-5109-3700"
 
@@ -87,7 +88,7 @@ def test_a_newer_record_keeps_its_people_and_drops_those_it_leaves_out(network, 
 
 def test_contact_details_stay_out_of_events_and_papers(network, paper):
     printed = "Port Arlen Marine Institute. Tel: +1 555 010 9999. E-mail: wei@arlen.example"
-    network.add(paper("r1", affiliation=printed, email="other@arlen.example"))
+    network.add(to_record(paper("r1", affiliation=printed, email="other@arlen.example"), print))
     shown = f"{network.news()} {network.reader.GetPaper(GetPaperRequest(paper='r1'), None)}"
     assert "Port Arlen" in shown
     assert "@" not in shown

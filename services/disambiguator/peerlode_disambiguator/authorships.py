@@ -6,7 +6,6 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from peerlode_core import contact
 from peerlode_core.database import delete_in, insert_all, rows_in, update_all
 from peerlode_core.storage import take_numbers
 from peerlode_disambiguator import backlog, spellings
@@ -80,7 +79,6 @@ def _rows(
 
 def _row(paper: int, member: Member, name_ids: Mapping[str, int], sources: Mapping[int, str]) -> Row:
     author = member.author
-    affiliation, addresses = contact.separate(author.affiliation) if author.affiliation else ("", [])
     return {
         "id": None,
         "record_id": member.record,
@@ -91,8 +89,8 @@ def _row(paper: int, member: Member, name_ids: Mapping[str, int], sources: Mappi
         "name_id": name_ids[member.printed],
         "person_id": None,
         "former_person_id": None,
-        "affiliation": affiliation or None,
-        "email": author.email.lower() or (addresses[0] if len(addresses) == 1 else None),
+        "affiliation": author.affiliation or None,
+        "email": author.email.lower() or None,
         "orcid": author.orcid or None,
         "source": sources[member.record],
         "source_id": author.id or None,

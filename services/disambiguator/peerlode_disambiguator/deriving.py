@@ -1,13 +1,14 @@
 """Derives papers from their records: the best fields, the authors, the citations, and the clues to who is who."""
 
 from collections.abc import Collection, Mapping, Sequence
+from itertools import chain
 
 import numpy as np
 import sqlalchemy as sa
 
 from peerlode_core.database import delete_in, insert_all, rows_in
 from peerlode_core.storage import blob, set_blob
-from peerlode_disambiguator import authorships, backlog, venues
+from peerlode_disambiguator import authorships, backlog, records, venues
 from peerlode_disambiguator import tables as t
 from peerlode_disambiguator.identity import clues
 from peerlode_disambiguator.identity.commonness import Commonness
@@ -31,6 +32,8 @@ def derive(
     if not (concerned := {*papers, *ended}):
         return
     best = {paper: fields.best([sourced.record for sourced in group]) for paper, group in papers.items()}
+    for paper, abstract in records.earlier_abstracts(connection, chain(*papers.values())).items():
+        best[paper] = best[paper]._replace(abstract=best[paper].abstract or abstract)
     lined_up = {paper: teams.line_up(group) for paper, group in papers.items()}
     sources = {sourced.id: sourced.source for group in papers.values() for sourced in group}
     places = authorships.store(connection, lined_up, sources, withdrawn)

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import sqlalchemy as sa
 
-from peerlode_core import contact
 from peerlode_core.database import insert_all, rows_in
 from peerlode_core.stubs.common.v1.common_pb2 import Author, Record, SourceId
 from peerlode_core.stubs.events.v1.internal_pb2 import ExtractedPerson
@@ -85,13 +84,14 @@ def _of_circumstances(sourced: Sourced, author: Author, team: list[str], by_name
     """A common name alone would also erase namesakes, so it counts only beside something else."""
     if not author.name:
         return
-    name, (affiliation, addresses) = parsed(author.name), contact.separate(author.affiliation)
+    name = parsed(author.name)
     for paper in sourced.title.decode(), *map(" ".join, sourced.ids):
         yield _hash(name.first[:1], name.last, paper)
     yield from (_hash(name.key, "with", other) for other in team if other != name.key)
-    if affiliation:
-        yield _hash(name.key, "at", plain(affiliation))
-    yield from (_hash(name.last, email) for email in ([author.email.lower()] if author.email else addresses))
+    if author.affiliation:
+        yield _hash(name.key, "at", plain(author.affiliation))
+    if author.email:
+        yield _hash(name.last, author.email.lower())
     if by_name_alone and len(name.first) > 1:
         yield _hash(name.key)
 

@@ -18,7 +18,9 @@ from peerlode_disambiguator.linkage.sources import ORCID, SourceKey
 
 
 def ingest(connection: sa.Connection, job: int, people: Sequence[ExtractedPerson]) -> None:
-    kept = erasures.without_erased(connection, people)
+    """A bare name says nothing, not even that it is one person's."""
+    telling = [person for person in people if person.ids[1:] or person.homepages or person.orcid or person.affiliation]
+    kept = erasures.without_erased(connection, telling)
     rows = (
         {"import_id": job, "source_id": value, "payload": person.SerializeToString()}
         for person in kept

@@ -49,7 +49,8 @@ def update(connection: sa.Connection, old: Sequence[Sourced], new: Sequence[Sour
 
 
 def _differs(old: Sourced, new: Sourced) -> bool:
-    return old.record != new.record or old.cited_handles() != new.cited_handles()
+    """Whether its paper may: an undone import may have given it an earlier abstract."""
+    return old.record != new.record or new.imports < old.imports or old.cited_handles() != new.cited_handles()
 
 
 def _number(connection: sa.Connection, groups: list[list[Sourced]]) -> tuple[dict[int, list[Sourced]], dict[int, int]]:

@@ -72,6 +72,14 @@ def keep_versions(connection: sa.Connection, superseded: Iterable[Sourced], but:
         connection.execute(query, [{"record": old.id, "payload": old.record.SerializeToString()} for old in batch])
 
 
+def earlier_abstracts(connection: sa.Connection, records: Iterable[Sourced]) -> dict[int, str]:
+    """By paper. Two files may have one entry under one key, and the poorer file may come second."""
+    papers = {r.id: r.paper for r in records if not (r.has_lasting_id or r.record.abstract) and len(r.imports) > 1}
+    query = sa.select(t.versions).where(t.versions.c.payload.is_not(None)).order_by(t.versions.c.import_id)
+    rows = rows_in(connection, query, t.versions.c.record_id, papers)
+    return {papers[row.record_id]: text for row in rows if (text := Record.FromString(row.payload).abstract)}
+
+
 def discard(connection: sa.Connection, withdrawn: Collection[Sourced]) -> None:
     """After their mentions have gone, apart from those that a correction speaks of."""
     numbers = [record.id for record in withdrawn]

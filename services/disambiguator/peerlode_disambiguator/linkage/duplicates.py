@@ -39,7 +39,12 @@ def group(records: Collection[Sourced]) -> list[list[Sourced]]:
 
 
 def is_correction(old: Record, new: Record) -> bool:
-    """Whether two entries that have one BibTeX key, or another id that is local to a file, are versions of one."""
+    """Whether two entries that have one BibTeX key, or another id that is local to a file, are versions of one.
+
+    An entry that lacks the other's DOI is rather from a poorer export, and the two are merged like any records.
+    """
+    if old.doi and not new.doi:
+        return False
     if old.doi and new.doi:
         return old.doi == new.doi and fuzz.ratio(plain(old.title), plain(new.title)) >= ALIKE_TITLES
     before, after = plain(old.title).split(), plain(new.title).split()
