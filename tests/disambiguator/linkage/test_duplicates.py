@@ -7,10 +7,10 @@ from peerlode_disambiguator.linkage.sources import Sourced
 TITLE, TEAM = "Coral reef recovery after bleaching", "Marisol Quenneville; Ingrid Solvane"
 
 
-def record(source, key="x", title=TITLE, team=TEAM, year=2020, local_to=None, **more):
+def record(source, key="x", title=TITLE, team=TEAM, year=2020, local_to=None, job=1, **more):
     authors = [{"name": name} for name in team.split("; ")] if team else []
     found = Record(id=key, title=title, authors=authors, year=year, **more)
-    return Sourced(0, source, f"\t{key}" if local_to else key, found, frozenset([local_to or 1]))
+    return Sourced(0, source, f"\t{key}" if local_to else key, found, frozenset([local_to or job]))
 
 
 def ids(**values):
@@ -30,9 +30,9 @@ ONE_PAPER = {
     "two BibTeX files": (record("bibtex", "q20", local_to=1), record("bibtex", "reef", local_to=2)),
     "two authors' ORCID entries": (
         record("orcid", "1", team="Y Belkadi", doi="10.1/x"),
-        record("orcid", "2", team="I Solvane", doi="10.1/x"),
+        record("orcid", "2", team="I Solvane", doi="10.1/x", job=2),
     ),
-    "one DOI and title listed twice": (record("a", "1", doi="10.1/x"), record("a", "2", doi="10.1/x")),
+    "one DOI and title in native files": (record("native", "1", doi="10.1/x"), record("native", "2", doi="10.1/x")),
 }
 TWO_PAPERS = {
     "editorials": (record("a", title="Editorial"), record("b", title="Editorial")),
@@ -45,7 +45,8 @@ TWO_PAPERS = {
     "a mistyped DOI": (record("a", doi="10.1/x"), record("b", title="Tide tables", team="Y Belkadi", doi="10.1/x")),
     "two sources' ids": (record("a", "7"), record("b", "7", title="Tide tables")),
     "one source's list": (record("a", "1"), record("a", "2")),
-    "a book's chapters": (record("a", "1", doi="10.1/x"), record("a", "2", title="Tide tables", doi="10.1/x")),
+    "a review and its update": (record("pubmed", "1", doi="10.1/x"), record("pubmed", "2", doi="10.1/x")),
+    "a book's chapters": (record("native", "1", doi="10.1/x"), record("native", "2", title="Tides", doi="10.1/x")),
     "one BibTeX file": (record("bibtex", "q20a", local_to=1), record("bibtex", "q20b", local_to=1)),
     "two files' keys": (record("bibtex", "q20", local_to=1), record("bibtex", "q20", title="Tides", local_to=2)),
     "C and C++": (record("a", title="Reefs in C"), record("b", title="Reefs in C++")),

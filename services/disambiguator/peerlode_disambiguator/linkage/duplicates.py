@@ -10,7 +10,7 @@ from rapidfuzz.distance import OSA
 from peerlode_core.stubs.common.v1.common_pb2 import Record
 from peerlode_core.text import plain
 from peerlode_disambiguator.linkage import teams
-from peerlode_disambiguator.linkage.sources import ORCID, Sourced, is_generic
+from peerlode_disambiguator.linkage.sources import NATIVE, ORCID, Sourced, is_generic
 
 CROWD = 50  # an id, or a title and year, that more records than this share names no one paper
 ENOUGH_AUTHORS = 0.5  # of the shorter list
@@ -57,7 +57,8 @@ def is_correction(old: Record, new: Record) -> bool:
 def _strength(a: Sourced, b: Sourced) -> Strength | None:
     by_id, agreement = not a.ids.isdisjoint(b.ids), teams.agreement(a.record, b.record)
     if by_id:
-        if _strangers(a, b, agreement) and fuzz.partial_ratio(a.title[:200], b.title[:200]) < ALIKE_TITLES:
+        are_strangers = agreement == 0 and ORCID not in (a.source, b.source)
+        if are_strangers and fuzz.partial_ratio(a.title[:200], b.title[:200]) < ALIKE_TITLES:
             return None  # a mistyped DOI, or a book's on one of its chapters
     elif (
         (a.title, a.record.year) != (b.title, b.record.year)
@@ -70,16 +71,10 @@ def _strength(a: Sourced, b: Sourced) -> Strength | None:
 
 
 def _listed_apart(a: Sourced, b: Sourced) -> bool:
-    """What a source lists as two papers is two, unless it gives both one DOI and one title."""
-    one_list = (a.has_lasting_id and b.has_lasting_id and a.source != ORCID) or a.imports & b.imports
-    if a.source != b.source or not one_list:
+    """What a source lists as two papers is two. Native files come from anywhere, so there a DOI and title overrule."""
+    if a.source != b.source or (a.source == NATIVE and a.title == b.title and a.record.doi == b.record.doi != ""):
         return False
-    same_doi = any(source == "doi" for source, _ in a.ids & b.ids)
-    return not (same_doi and a.title == b.title and not _strangers(a, b, teams.agreement(a.record, b.record)))
-
-
-def _strangers(a: Sourced, b: Sourced, agreement: float | None) -> bool:
-    return agreement == 0 and ORCID not in (a.source, b.source)
+    return (a.has_lasting_id and b.has_lasting_id and a.source != ORCID) or not a.imports.isdisjoint(b.imports)
 
 
 def _ids_differ(a: Sourced, b: Sourced) -> bool:

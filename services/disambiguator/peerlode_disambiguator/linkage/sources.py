@@ -9,8 +9,9 @@ from anyascii import anyascii
 from peerlode_core.stubs.common.v1.common_pb2 import Record
 from peerlode_core.text import terms
 
+NATIVE = "native"
 # Whose fields a merged paper prefers: the user's own files, then what people curate. "" stands for any other source.
-PRECEDENCE = "native", "dblp", "pubmed", "crossref", "wos", "scopus", "openalex", "", "arxiv"
+PRECEDENCE = NATIVE, "dblp", "pubmed", "crossref", "wos", "scopus", "openalex", "", "arxiv"
 ORCID = "orcid"  # each of its records is one author's own entry for a paper, and may name nobody else
 
 _GENERIC_WORDS = """

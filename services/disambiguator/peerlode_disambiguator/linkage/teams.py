@@ -71,7 +71,10 @@ _SURE: tuple[_Pass, ...] = (
     (lambda member: [member.name], False),
     (lambda member: [reading.family for reading in matching.readings(member.name)], True),
 )
-_LIKELY: tuple[_Pass, ...] = ((lambda member: [(member.name.first[:1], member.name.last)], False),)
+_LIKELY: tuple[_Pass, ...] = (
+    (lambda member: [(member.name.first[:1], member.name.last)], False),
+    (lambda member: [member.name.last], False),
+)
 _BY_PLACE: tuple[_Pass, ...] = ((lambda member: [member.place], False),)
 
 
