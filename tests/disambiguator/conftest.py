@@ -36,10 +36,8 @@ class Disambiguator:
 
     def add(self, *papers, source="native", local=False, people=()):
         """Returns the import's id. With `local`, ids count only inside the import, as BibTeX keys do."""
-        found = [
-            ExtractedPaper(source=source, key=f"\t{p['id']} {p['title']}" if local else p["id"], record=_record(p))
-            for p in papers
-        ]
+        keys = (f"\t{p['id']} {p.get('doi') or p['title']}" if local else p["id"] for p in papers)
+        found = [ExtractedPaper(source=source, key=key, record=_record(p)) for key, p in zip(keys, papers, strict=True)]
         job = ids.IMPORT.format(next(self._imports))
         with self.inbox.write() as connection:
             events.publish(
