@@ -24,7 +24,7 @@ TARGET_RATE, TARGET_MB = 20_000, 300
 TARGETED = "DBLP XML", "JSON Lines"
 DBLP_HEAD = '<?xml version="1.0" encoding="ISO-8859-1"?>\n<!DOCTYPE dblp SYSTEM "dblp.dtd">\n<dblp>\n'
 # Peers parse alone: they check nothing, match nothing to authors and write nothing.
-RISPY = "import rispy, sys; rispy.load(open(sys.argv[1], encoding='utf-8'), implementation=rispy.{})"
+RISPY = "import rispy, sys; rispy.load(open(sys.argv[1], encoding='utf-8'))"
 BIBTEXPARSER = """
 import bibtexparser, logging, sys
 from bibtexparser import middlewares as m
@@ -34,8 +34,7 @@ bibtexparser.parse_file(sys.argv[1], append_middleware=steps)
 """
 PEERS = {
     "BibTeX": ("bibtexparser", BIBTEXPARSER),
-    "RIS": ("rispy", RISPY.format("RisParser")),
-    "Web of Science text": ("rispy", RISPY.format("WokParser")),
+    "RIS": ("rispy", RISPY),
 }
 
 

@@ -10,6 +10,7 @@ import chardet
 
 BLOCK_BYTES = 4 << 20
 LONGEST_LINE = 16_000_000  # characters
+_STEP_BYTES = 1 << 18  # so much text stays in the processor's cache
 _ENCODINGS = "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"
 
 
@@ -18,12 +19,14 @@ def blocks_of(file: IO[bytes]) -> Iterator[bytes]:
 
 
 def decode(blocks: Iterator[bytes]) -> Iterator[str]:
-    """The first block decides the encoding. Every line ends in a line feed."""
+    """Smaller blocks of text. The first block decides the encoding. Every line ends in a line feed."""
     first = next(blocks, b"")
     encoding = chardet.detect(first, max_bytes=BLOCK_BYTES, include_encodings=_ENCODINGS)["encoding"]
     encoding = "utf-8" if encoding in (None, "ascii") else encoding
     decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)("replace"), translate=True)
-    yield from map(decoder.decode, chain([first], blocks))
+    for block in chain([first], blocks):
+        for start in range(0, len(block), _STEP_BYTES):
+            yield decoder.decode(block[start : start + _STEP_BYTES])
     yield decoder.decode(b"", final=True)
 
 

@@ -24,6 +24,7 @@ CUT_OFF = "the file is cut off"
 
 _SEPARATORS = ",;\t|"
 _MOST_LINES_REREAD = 100_000
+_NO_LETTER = re.compile(r"[\W_]+")
 _FLOAT = re.compile(r"([0-9]+)[.,]00?")
 _TEXT_FORMULA = re.compile(r"'([=+@-].*)|=\"([^\"]*)\"", re.DOTALL)  # two ways to keep a cell text
 
@@ -159,8 +160,8 @@ def workbook_rows(file: IO[bytes], *layouts: Columns) -> Iterator[Row]:
 
 def _places(cells: Sequence[str], layouts: Sequence[Columns]) -> dict[str, int]:
     """Each field's column, or nothing if these cells are no header."""
-    numbered = [(place, cell) for place, cell in enumerate(cells[:MOST_COLUMNS]) if 0 < len(cell) < 300][::-1]
-    columns = {_key(re.sub(r"(?s)[(\[].*", "", cell)): place for place, cell in numbered}
+    numbered = [(place, cell) for place, cell in enumerate(cells[:MOST_COLUMNS]) if 0 < len(cell) < 100][::-1]
+    columns = {_key(cell.partition("(")[0].partition("[")[0]): place for place, cell in numbered}
     columns |= {_key(cell): place for place, cell in numbered}
     return next((places for layout in layouts if layout.accepts(places := layout.places(columns))), {})
 
@@ -266,4 +267,4 @@ def _cell(text: str) -> str:
 
 def _key(header: str) -> str:
     """A header of punctuation alone, such as "#", keeps it."""
-    return re.sub(r"[\W_]", "", fold(header)) or header.strip()
+    return _NO_LETTER.sub("", header.lower() if header.isascii() else fold(header)) or header.strip()

@@ -19,14 +19,14 @@ def checked(given: list[Any], note: Note, has_markup: bool) -> list[Author]:
     authors = [fields if type(fields) is dict else {"name": fields} for fields in given]
     texts = list(chain.from_iterable(map(dict.values, authors)))
     keys = set().union(*authors)
-    if not (keys <= _KEYS and are_clean(texts) and max(map(len, texts)) <= LONGEST_OTHER):
+    if not (keys <= _KEYS and are_clean(texts) and len(max(texts, key=len)) <= LONGEST_OTHER):
         authors = _cleaned(authors, note, has_markup)
     elif keys == _NAME:
         return authors
     taken: set[tuple[str, str]] = set()
     printed: dict[str, list[int]] = {}
     for place, author in enumerate(authors):
-        if author.keys() == _NAME:
+        if len(author) == 1 and "name" in author:
             continue
         if "affiliation" in author:
             author["affiliation"], addresses = contact.separate(author["affiliation"])

@@ -5,7 +5,7 @@ from itertools import chain
 from typing import IO
 
 from peerlode_core import sheets
-from peerlode_core.decoding import decode
+from peerlode_core.decoding import BLOCK_BYTES, decode
 from peerlode_core.errors import InvalidError, PeerlodeError
 from peerlode_extractor import formats
 from peerlode_extractor.entries import BadRecordError, Fault, Person, Piece
@@ -14,7 +14,6 @@ from peerlode_extractor.syntax import bibtex, json, tables, tagged, xml
 from peerlode_extractor.unpacking import Member, Unpacker
 
 MOST_SKIPPED_IN_A_ROW = 10_000
-_HEAD = 300_000  # characters that the format is told from
 _NOT_OURS = "It is not in a format that peerlode reads"
 _HINTS = {
     b"\xd0\xcf\x11\xe0": "It is an old or password-protected Office file; save a spreadsheet as xlsx or CSV",
@@ -71,9 +70,9 @@ def _items(member: Member) -> Iterator[Item]:
     waiting: list[Fault] | None = []
     skipped = 0
     for item in _checked(_pieces(member)):
-        if not isinstance(item, Person):
+        if member.name and not isinstance(item, Person):
             item.file = member.name
-        if isinstance(item, Fault) and item.skipped:
+        if type(item) is Fault and item.skipped:
             if (skipped := skipped + 1) > MOST_SKIPPED_IN_A_ROW:
                 if waiting is None:
                     raise InvalidError(f"{MOST_SKIPPED_IN_A_ROW:,} records in a row are bad, up to line {item.line:,}.")
@@ -130,14 +129,14 @@ def _pieces(member: Member) -> Iterator[Piece | Fault]:
         raise InvalidError(member.damage)
     start = next(member.blocks, b"")
     blocks = decode(chain([start], member.blocks))
-    first = next(blocks)
-    head, blocks = first[:_HEAD], chain([first], blocks)
+    head = next(blocks)
+    blocks = chain([head], blocks)
     hint = next((hint for magic, hint in _HINTS.items() if start[:1000].lstrip().lower().startswith(magic)), "")
     pieces = None if hint else _recognised(head, blocks)
     if pieces is None:
-        if len(start) < _HEAD:
+        if len(start) < BLOCK_BYTES:
             next(member.blocks, None)  # a cut may be why
-        raise _UnreadableError(hint or (_NOT_OURS if first.strip() else "It is empty"))
+        raise _UnreadableError(hint or (_NOT_OURS if head.strip() else "It is empty"))
     yield from pieces
 
 

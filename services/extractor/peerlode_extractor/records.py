@@ -68,8 +68,8 @@ def to_record(given: Fields, note: Note, has_markup: bool = False) -> Fields:
     if not are_clean(fields.values()):
         texts = ((key, clean(value, key, has_markup and key not in ("id", "doi"))) for key, value in fields.items())
         fields = {key: text for key, text in texts if text}
-    for key, text in fields.items():
-        if len(text) > LONGEST_OTHER:
+    elif len("".join(fields.values())) > LONGEST_OTHER:
+        for key, text in fields.items():
             check_length(text, key)
     if "title" not in fields:
         raise BadRecordError("the record has no title")

@@ -7,14 +7,14 @@ from xml.etree.ElementTree import Element
 from peerlode_extractor import identifiers
 from peerlode_extractor.entries import BadRecordError, Fields
 from peerlode_extractor.formats import arxiv
-from peerlode_extractor.syntax.xml import XmlFormat, children, first_text, text
+from peerlode_extractor.syntax.xml import XmlFormat, children, first_text, name, text
 
 _REPOSITORIES = {"oai:CiteSeerX.psu:": "citeseerx", "oai:CiteSeerXPSU:": "citeseerx", "oai:arXiv.org:": "arxiv"}
 _BEFORE_A_CITATION = re.compile(r" ?;|,? (?:[Vv]ol\b|ISSN)")
 
 
 def _entries(record: Element) -> Iterator[Fields]:
-    if record.tag.endswith("error"):
+    if name(record) == "error":
         if (code := record.get("code", "")) != "noRecordsMatch":
             raise BadRecordError(f"the repository answered with the error {code[:40]!r}")
         return
@@ -23,7 +23,7 @@ def _entries(record: Element) -> Iterator[Fields]:
     if header.get("status") == "deleted":
         return
     metadata = parts["metadata"][0][0]
-    if metadata.tag.rpartition(":")[2] in ("arXiv", "arXivRaw"):
+    if name(metadata) in ("arXiv", "arXivRaw"):
         yield arxiv.from_oai(metadata)
     else:
         yield _dublin_core(first_text(children(header), "identifier"), children(metadata))
@@ -31,7 +31,7 @@ def _entries(record: Element) -> Iterator[Fields]:
 
 def _dublin_core(own: str, named: dict[str, list[Element]]) -> Fields:
     def every(*names: str) -> list[str]:
-        return [text(element).strip() for name in names for element in named.get(name, ())]
+        return [text(element).strip() for tag in names for element in named.get(tag, ())]
 
     if "title" not in named:
         raise BadRecordError("the record has no Dublin Core title; harvest it with metadataPrefix=oai_dc")

@@ -8,7 +8,6 @@ from typing import Any
 from peerlode_core.errors import InvalidError
 from peerlode_extractor.entries import LONGEST_RECORD, TOO_LONG, BadRecordError
 
-_STEP = 1 << 18  # a parser's error costs as much as the text before it
 _BETWEEN = re.compile(r"[\s,\ufeff]*")
 _OBJECT = re.compile(r'\{\s*"')
 _MOST_REPARSED = 100_000_000  # characters, beyond the text's own length
@@ -17,7 +16,7 @@ _decode = json.JSONDecoder(strict=False).raw_decode
 
 class Cursor:
     def __init__(self, blocks: Iterator[str]) -> None:
-        self._steps = (block[at : at + _STEP] for block in blocks for at in range(0, len(block), _STEP))
+        self._blocks = filter(None, blocks)
         self._text, self._at, self._wasted, self._last = "", 0, 0, ""
         self._ran_out = False
         self._damage: InvalidError | None = None
@@ -80,7 +79,7 @@ class Cursor:
                 cause, reached = f"not JSON: {error.msg.removesuffix(' at').lower()}", error.pos
                 self._ran_out = error.msg.startswith("Unterminated") or error.pos > len(self._text) - 6
             except (RecursionError, ValueError):
-                cause, reached = "it is nested too deeply, or a number is too long", self._at + _STEP
+                cause, reached = "it is nested too deeply, or a number is too long", len(self._text)
             if self._ran_out and len(self._text) - self._at > LONGEST_RECORD:
                 cause, reached, self._ran_out = TOO_LONG, len(self._text), False
             elif self._ran_out and self._extend():
@@ -101,9 +100,9 @@ class Cursor:
             raise self._damage
         wanted, added = len(self._text) - self._at, list[str]()
         try:
-            for step in self._steps:
-                added.append(step)
-                if (wanted := wanted - len(step)) < 0:
+            for block in self._blocks:
+                added.append(block)
+                if (wanted := wanted - len(block)) < 0:
                     break
         except InvalidError as damage:
             self._damage = damage

@@ -1,12 +1,11 @@
-"""XML, a record at a time. The parser never sees the document type, so no entity is expanded and nothing is fetched."""
+"""XML, a record at a time. The parser never sees the file's document type, so it expands and fetches nothing."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from html.entities import html5
 from itertools import repeat
-from xml.etree.ElementTree import Element, TreeBuilder
-from xml.parsers import expat
+from xml.etree.ElementTree import Element, ParseError, XMLParser
 
 from peerlode_extractor.entries import LONGEST_RECORD, TOO_LONG, BadRecordError, Fault, Format, Piece, cut_off
 
@@ -15,8 +14,13 @@ _PROLOG = re.compile(r"""\s*+(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE[^\[>]*+(?:\
 _ROOT = re.compile(r"<([\w.-]+:)?([\w.-]+)[^<>]*?(/?)>")
 _LONGEST_TAG = 100
 _BATCH = 32
+_PREFIX = re.compile(r"""xmlns:(?!xml)([A-Za-z][\w.-]*)\s*=""", re.ASCII)
+_ENTITY = re.compile(r"&(\w+);")
+_ONLY_STANDARD = " (standard ones are known, and no other is expanded)"
 _START, _END = 1, 2  # the groups of a mark
 _UNCLOSED = "broken XML: the record is never closed"
+
+Batch = tuple[list[int], list[str]]  # records' lines and texts
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,9 @@ def read(head: str, blocks: Iterator[str], formats: Sequence[XmlFormat]) -> Iter
     if root := prolog and _ROOT.match(head, prolog.end()):
         for form in formats:
             if root[2] in form.records and form.mark in head:
-                return iter(()) if root[3] else _pieces(blocks, form, root[1] or "", root[2])
+                tags = [f"{root[1] or ''}{tag}" for tag in form.records[root[2]]]
+                records = _records(blocks, tags, f"{root[1] or ''}{root[2]}")
+                return iter(()) if root[3] else _pieces(records, form, _batch_start(head))
     return None
 
 
@@ -42,27 +48,40 @@ def text(element: Element | None) -> str:
     return "".join(element.itertext()) if len(element) else element.text or ""
 
 
+def name(element: Element) -> str:
+    """Without its namespace."""
+    return element.tag.rpartition("}")[2]
+
+
 def children(element: Element) -> dict[str, list[Element]]:
-    """By their names without a prefix."""
     found: dict[str, list[Element]] = {}
     for child in element:
-        found.setdefault(child.tag.rpartition(":")[2], []).append(child)
+        found.setdefault(name(child), []).append(child)
     return found
 
 
 def first_text(named: Mapping[str, list[Element]], *names: str) -> str:
-    return next((found for name in names for element in named.get(name, ()) if (found := text(element).strip())), "")
+    return next((found for tag in names for element in named.get(tag, ()) if (found := text(element).strip())), "")
 
 
-def _pieces(blocks: Iterator[str], form: XmlFormat, prefix: str, root: str) -> Iterator[Piece | Fault]:
+def _batch_start(head: str) -> str:
+    """Declares the prefixes that records take from the elements around them.
+
+    An outside document type, which is never read, makes the parser ask for entities that it does not know.
+    """
+    prefixes = "".join(f' xmlns:{prefix}="{prefix}"' for prefix in list(dict.fromkeys(_PREFIX.findall(head)))[:100])
+    return f'<!DOCTYPE batch SYSTEM ""><batch{prefixes}>'
+
+
+def _pieces(batches: Iterator[Batch | Fault], form: XmlFormat, start: str) -> Iterator[Piece | Fault]:
     """Parsing records together takes half the time, and only a broken one makes it necessary to part them."""
-    for batch in _records(blocks, [prefix + tag for tag in form.records[root]], prefix + root):
+    for batch in batches:
         if isinstance(batch, Fault):
             yield batch
             continue
         lines, records = batch
         try:
-            elements = list(_parse(f"<batch>{''.join(records)}</batch>"))
+            elements = _parse(records, start)
         except BadRecordError:
             elements = []
         if len(elements) == len(records):
@@ -70,20 +89,20 @@ def _pieces(blocks: Iterator[str], form: XmlFormat, prefix: str, root: str) -> I
             continue
         for line, record in zip(lines, records, strict=True):
             try:
-                yield line, form, _parse(record)
+                yield line, form, _parse([record], start)[0]
             except BadRecordError as error:
                 yield Fault(line, str(error))
 
 
-def _records(blocks: Iterator[str], tags: list[str], root: str) -> Iterator[tuple[list[int], list[str]] | Fault]:
-    """Runs of records, as their lines and texts. Records do not nest, so one's start ends one that was never closed."""
+def _records(blocks: Iterator[str], tags: list[str], root: str) -> Iterator[Batch | Fault]:
+    """Records do not nest, so one's start ends one that was never closed."""
     names = "|".join(map(re.escape, tags))
     marks = re.compile(rf"<(?:({names})(?=[\s>/])|(/)(?:{names})\s*>|!--[^-]*+(?:-[^-]+)*+-->)")
-    held, line, inside, closed = "", 1, False, False
+    held, line, scanned, inside, closed = "", 1, 0, False, False
     lines, records = list[int](), list[str]()
     for block in blocks:
         held, start, end = held + block, 0, 0  # `line` is the line at `start`
-        for mark in marks.finditer(held, int(inside)):
+        for mark in marks.finditer(held, scanned):
             kind, end, fault = mark.lastindex, mark.end(), None
             if kind == _END and inside:
                 lines.append(line)
@@ -106,34 +125,26 @@ def _records(blocks: Iterator[str], tags: list[str], root: str) -> Iterator[tupl
             yield Fault(line, TOO_LONG)
             inside = False
         closed = held.rfind(f"</{root}") > start or (closed and not end)
-        keep = start if inside else max(end, len(held) - _LONGEST_TAG)
+        scanned = max(scanned, end, len(held) - _LONGEST_TAG)
+        keep = start if inside else scanned
         line += held.count("\n", start, keep)
-        held = held[keep:]
+        held, scanned = held[keep:], scanned - keep
     if not closed:
         raise cut_off(line + held.count("\n"))
     if inside:
         yield Fault(line, _UNCLOSED)
 
 
-def _parse(record: str) -> Element:
-    """Tags keep their prefixes. HTML's named entities, which include DBLP's, are known."""
-    if len(record) > MOST_TAGS and record.count("<") > MOST_TAGS:
+def _parse(records: list[str], start: str) -> list[Element]:
+    """HTML's named entities, which include DBLP's, are known."""
+    text = "".join(records)
+    if len(text) > MOST_TAGS and text.count("<") > MOST_TAGS:
         raise BadRecordError(f"the record has more than {MOST_TAGS:,} tags")
-    builder, parser = TreeBuilder(), expat.ParserCreate()
-    parser.buffer_text = True
-    parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
-    parser.CharacterDataHandler = builder.data
-    if "&" in record:
-        parser.UseForeignDTD(True)
-        parser.SkippedEntityHandler = lambda name, _: builder.data(_entity(name))
+    parser = XMLParser()
+    parser.entity.update({key: html5[f"{key};"] for key in _ENTITY.findall(text) if f"{key};" in html5})
     try:
-        parser.Parse(record, True)
-    except expat.ExpatError as error:
-        raise BadRecordError(f"broken XML: {expat.ErrorString(error.code)}") from None
-    return builder.close()
-
-
-def _entity(name: str) -> str:
-    if (character := html5.get(f"{name};")) is None:
-        raise BadRecordError(f"the entity &{name[:20]}; is not a standard one, and no other is expanded")
-    return character
+        parser.feed(f"{start}{text}</batch>")
+        return list(parser.close())
+    except ParseError as error:
+        cause = str(error).partition(": line")[0][:60]
+        raise BadRecordError(f"broken XML: {cause}{_ONLY_STANDARD * cause.startswith('undefined entity')}") from None
