@@ -78,7 +78,9 @@ def test_a_cut_off_file_gives_what_is_whole_and_fails(layout):
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-@pytest.mark.parametrize("pack", [gzip.compress, lzma.compress, lambda data: tarred({"a": data})])
+@pytest.mark.parametrize(
+    "pack", [gzip.compress, lzma.compress, lambda data: tarred({"a": data}), lambda data: zipped({"a": data})]
+)
 def test_a_cut_off_archive_gives_what_is_whole_and_fails(layout, pack):
     head, record, between, tail = LAYOUTS[layout]
     packed = pack((head + between.join(numbered(record, 2000)) + tail).encode())
@@ -106,6 +108,21 @@ def test_an_archive_gives_every_bibliography_in_it_and_names_what_it_passes_over
     found = list(items(zipped(files)))
     assert [item.file for item in found] == ["a.ris", "a.ris", "README", *["more/b.tar.gz/b.xml.gz"] * 2]
     assert (found[2].skipped, "passed over" in found[2].cause) == (False, True)
+
+
+def test_a_cut_off_zip_archive_gives_its_whole_files():
+    packed = zipped(
+        {"docs/": "", "notes": "x" * 5_000_000, "a.ris": SAMPLES["library.ris"], "b.bib": SAMPLES["library.bib"]}
+    )
+    papers, error = salvage(packed[:-30])
+    assert (len(papers), "cut-off zip" in error) == (4, True)
+
+
+def test_a_format_without_a_closing_tag_shows_a_cut_by_what_its_last_record_lacks():
+    text = "\n".join(numbered("#*T§\n#@A Voss\n#index§\n#%7\n#!\n", 30))
+    for lost in 3, 5, 12:
+        papers, error = salvage(text[:-lost])
+        assert (len(papers), "cut off" in error) == (29, True)
 
 
 def test_a_damaged_file_in_an_archive_costs_no_other():
@@ -189,6 +206,15 @@ def test_endless_bad_records_stop_the_reading():
 NOISE = st.sampled_from(
     [*'{}[]<>"\\,;:&#@%=\n\t \0é/', "null", "-1", "\nER\n", "</", "<!--", "&#0;", "\\ud800", "1e999"]
 )
+
+
+@given(st.sampled_from([zipped, tarred]), st.lists(st.tuples(st.integers(0, 999), st.integers(0, 255)), max_size=4))
+def test_no_damage_to_an_archive_does_more_than_fail_with_a_message(pack, edits):
+    packed = bytearray(pack({"a.gz": gzip.compress(SAMPLES["library.bib"].encode(), mtime=0), "b": b'{"title": "T"}'}))
+    for at, byte in edits:
+        packed[at % len(packed)] = byte
+    papers, error = salvage(bytes(packed))
+    assert papers or error
 
 
 @settings(max_examples=600)

@@ -1,15 +1,18 @@
 """Every sample holds the same first paper, so far as its format can, and then a second."""
 
+import csv
+import io
 import json
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from peerlode_extractor import reading
 from peerlode_extractor.entries import Person
 from peerlode_extractor.formats import native
 from peerlode_extractor.records import Found
-from tests.extractor.helpers import SAMPLES, items, read
+from tests.extractor.helpers import SAMPLES, items, read, zipped
 
 DATA = Path(__file__).parents[3] / "shared/data"
 ORCID = "0000-0002-1825-0097"
@@ -131,6 +134,24 @@ def test_each_format_keeps_all_that_it_says_of_a_paper(name):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
 def test_a_file_as_windows_saves_it_gives_the_same_papers(name, encoding):
     assert read(SAMPLES[name].rstrip("\n").replace("\n", "\r\n").encode(encoding)) == read(SAMPLES[name])
+
+
+@pytest.mark.parametrize("name", ["scopus.csv", "sheet.csv"])
+def test_a_sheet_gives_the_same_papers_with_semicolons_and_as_a_workbook(name):
+    rows = [["Our papers"], [], *csv.reader(SAMPLES[name].splitlines())]
+    text, book, file = io.StringIO(), openpyxl.Workbook(), io.BytesIO()
+    csv.writer(text, delimiter=";").writerows(rows)
+    for row in rows:
+        book.active.append([float(cell) if cell.isdigit() else cell for cell in row])
+    book.save(file)
+    assert read(text.getvalue()) == read(file.getvalue()) == read(zipped({"a": file.getvalue()})) == read(SAMPLES[name])
+
+
+def test_a_sheet_may_have_columns_for_each_author():
+    papers, _ = read(
+        "Title;Author 1;Affiliation 1;Author 2;Author 2 e-mail\nT;Zoë Brandvold;Reef Lab;Wei Lin;wlin@kelp.example"
+    )
+    assert papers[0]["authors"] == [ZOE | REEF, WEI | MAIL]
 
 
 @pytest.mark.parametrize("name", SAMPLES)

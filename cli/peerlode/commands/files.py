@@ -79,7 +79,8 @@ def convert(files: Annotated[list[str], _FILES], form: FormatOption = Format.JSO
     gc.set_threshold(100_000)  # reading makes millions of objects and no cycles
     papers = _papers(files)
     if form is Format.JSON:
-        sys.stdout.buffer.writelines(native.write(found.fields) for found in papers)
+        with open(sys.stdout.fileno(), "wb", buffering=1 << 18, closefd=False) as file:
+            file.writelines(native.write(found.fields) for found in papers)
     else:
         records = (found.record for found in papers)
         rows = ((r.id, r.title, [a.name for a in r.authors], r.year or None, r.venue, r.doi) for r in records)

@@ -5,6 +5,7 @@ import io
 import tarfile
 import tempfile
 import zipfile
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from xopen import xopen
 from peerlode_core import sheets
 from peerlode_core.decoding import BLOCK_BYTES, blocks_of
 from peerlode_core.errors import InvalidError, PeerlodeError, TooLargeError
+from peerlode_extractor import cut_zip
 
 MOST_EXPANSION = 200  # bibliographies compress 3 to 20 times
 ANY_EXPANSION_UP_TO = 50_000_000
@@ -94,7 +96,9 @@ class Unpacker:
                 file = copy
             else:
                 self._packed = file.seek(0, io.SEEK_END)
-            if sheets.is_workbook(file):
+            if not zipfile.is_zipfile(file):
+                yield from self._cut_zip(name, file, layers)
+            elif sheets.is_workbook(file):
                 self._count(sum(part.file_size for part in zipfile.ZipFile(file).infolist()))
                 yield Member(name, workbook=file)
             elif _OFFICE_PARTS.intersection((archive := zipfile.ZipFile(file)).namelist()):
@@ -103,6 +107,16 @@ class Unpacker:
                 for part in archive.infolist():
                     if not part.is_dir():
                         yield from self._inner(name, part.filename, partial(archive.open, part), layers)
+
+    def _cut_zip(self, name: str, file: IO[bytes], layers: int) -> Iterator[Member]:
+        for inner, pieces in cut_zip.members(file):
+            if inner in _OFFICE_PARTS or inner.startswith(("_rels/", "docProps/", "xl/")):
+                break
+            content = partial(as_file, pieces)
+            if not inner.endswith("/"):
+                yield from self._inner(name, inner, content, layers)
+            deque(self._blocks(content), maxlen=0)  # whatever its reader left
+        raise InvalidError("It is a damaged or cut-off zip archive or workbook.")
 
     def _tar(self, name: str, blocks: Iterator[bytes], layers: int) -> Iterator[Member]:
         with _damage(), tarfile.open(fileobj=as_file(blocks), mode="r|") as archive:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from peerlode_core.decoding import lines_of
 from peerlode_extractor.entries import LONGEST_RECORD, TOO_LONG, Fault, Format, Piece, cut_off
 
-_ENOUGH_RECORDS = 5  # to show which tags are usual
+_SOME_RECORDS, _MANY_RECORDS = 5, 20  # to show which tags are usual
 _MOST_STRAY_TAGS = 2  # between records, as Ovid prints them
 
 
@@ -86,8 +86,9 @@ def _pieces(lines: Iterator[str], form: TaggedFormat) -> Iterator[Piece | Fault]
             tags.append((tag, line[found.end() :]))
     if seen or len(tags) > _MOST_STRAY_TAGS:
         tags[-1] = tags[-1][0], "".join([tags[-1][1], *more])
-        # Without a closing tag, only a last line that breaks off in a record that lacks something shows a cut.
-        expected = usual if usual and count >= _ENOUGH_RECORDS else once
-        if end or (not line.endswith("\n") and not expected.issubset(dict(tags))):
+        # Without a closing tag, a cut shows only in a last record that lacks what all the others have.
+        expected = usual if usual and count >= _SOME_RECORDS else once
+        abrupt = not line.endswith("\n") or (count >= _MANY_RECORDS and not line.isspace())
+        if end or (abrupt and not expected.issubset(dict(tags))):
             raise cut_off(number)
         yield Fault(first, TOO_LONG) if size > LONGEST_RECORD else (first, form, tags)
