@@ -83,22 +83,20 @@ class Network(Server):
 
 
 @pytest.fixture(scope="session")
-def papers():
-    return [
-        {"id": f"w{number}", "title": title, "year": year, "authors": [author(key, year) for key in team]}
-        for number, (title, year, team) in enumerate(PAPERS)
-    ]
-
-
-@pytest.fixture(scope="session")
 def client():
     return partial(Network, trust_env=False, timeout=120)
 
 
 @pytest.fixture(scope="session")
-def network(tmp_path_factory, papers, client):
+def network(tmp_path_factory, client):
     """Without an encoder, which changes scores and no rule."""
+    papers = [
+        {"id": f"w{number}", "title": title, "year": year, "authors": [author(key, year) for key in team]}
+        for number, (title, year, team) in enumerate(PAPERS)
+    ]
     settings = Settings(data=tmp_path_factory.mktemp("reviews"), encoder="none", max_sweeps=5)
     with embedded.running(settings, port=0) as url, client(base_url=url) as server:
-        assert server.load(papers)["job"]["state"] == "done"
+        erasable = {"title": "Tide tables", "authors": [{"id": "zed", "name": "Zed Marrowby"}]}
+        assert server.load([*papers, erasable])["job"]["state"] == "done"
+        server.folder = settings.data
         yield server

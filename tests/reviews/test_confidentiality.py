@@ -19,23 +19,25 @@ def database(tmp_path):
     return database
 
 
-def test_no_file_log_or_event_holds_a_manuscript_and_an_erasure_takes_results(tmp_path, serve, client, papers, caplog):
+def test_no_file_or_log_holds_a_manuscript_or_a_jobs_id(network, caplog):
     caplog.set_level(logging.DEBUG, "peerlode_search")
-    with serve(tmp_path, encoder="none", max_sweeps=5) as server, client(base_url=server.base_url) as network:
-        network.load(papers)
-        jobs = [
-            network.job(task, CALL, ["finn", "hugo"], per_paper=9) for task in ("panels", "assignments", "reviewers")
-        ]
-        assert SECRETS[0] in jobs[1]["error"]
-        result = f"/v1/reviews/{jobs[2]['id']}/result"
-        assert SECRETS[1] in network.get(result).text
-        stored = b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()).lower()
-        for secret in *SECRETS, *(job["id"] for job in jobs):
-            assert secret.lower().encode() not in stored
-            assert secret not in caplog.text + network.get("/metrics").text
-        assert network.get("/v1/reviews").status_code == 405
-        network.post("/v1/corrections", json={"kind": "erase", "person": "finn"}).raise_for_status()
-        assert network.get(result).status_code == 404
+    jobs = [network.job(task, CALL, ["finn", "hugo"], per_paper=9) for task in ("panels", "assignments", "reviewers")]
+    assert SECRETS[0] in jobs[1]["error"]
+    assert SECRETS[1] in network.get(f"/v1/reviews/{jobs[2]['id']}/result").text
+    stored = b"".join(path.read_bytes() for path in network.folder.rglob("*") if path.is_file()).lower()
+    assert b"coral larvae" in stored
+    for secret in *SECRETS, *(job["id"] for job in jobs):
+        assert secret.lower().encode() not in stored
+        assert secret not in caplog.text + network.get("/metrics").text
+    assert network.get("/v1/reviews").status_code == 405
+
+
+def test_an_erasure_takes_the_results_that_may_name_the_person(network):
+    result = f"/v1/reviews/{network.job('affinity', CALL, ['zed'])['id']}/result"
+    assert "Zed Marrowby" in network.get(result).text
+    network.post("/v1/corrections", json={"kind": "erase", "person": "zed"}).raise_for_status()
+    assert network.get(result).status_code == 404
+    network.settle()
 
 
 def test_a_running_job_shows_progress_and_can_be_cancelled_while_small_calls_go_on(network):

@@ -2,6 +2,10 @@ import csv
 
 import pytest
 
+from peerlode_core.database import Database
+from peerlode_core.stubs.disambiguator.v1.screening_pb2 import ListPeopleAtRequest
+from peerlode_disambiguator.screening.servicer import Screening
+
 CORAL = [{"id": "m", "title": "Coral bleaching"}]
 
 
@@ -58,6 +62,17 @@ def test_an_exclusion_lasts_until_it_is_lifted_and_leaves_conflicts_alone(networ
         network.post(f"/v1/exclusions/{exclusion['id']}/undo").raise_for_status()
     assert score("Machine translation") == before > 0
     assert "no author of" in network.post("/v1/exclusions", json={"person": "gita", "papers": ["w3"]}).json()["detail"]
+
+
+def test_an_institution_lists_its_present_people_or_also_its_former_ones(network):
+    screening = Screening(Database.at(network.folder / "disambiguator/store.sqlite"))
+
+    def people(institution, former):
+        found = screening.ListPeopleAt(ListPeopleAtRequest(institution=institution, former=former), None).people
+        return {network.read(f"/v1/people/pl-p{person}")["source_ids"][0]["value"] for person in found}
+
+    assert people("Université de Tarnmouth", False) == {"ada", "bram"}
+    assert people("tarnmouth.edu", True) == {"ada", "bram", "gita"}
 
 
 @pytest.mark.parametrize(

@@ -29,9 +29,9 @@ _INSIDE = frozenset(("department", "faculty", "division", "unit", "program", "pr
 def named_in(affiliation: str) -> tuple[Institution, ...]:
     """The text may hold several institutions and e-mail addresses, or be a mail domain."""
     text = html.unescape(affiliation[:LONGEST]).strip()
-    hosts = [text] if _HOST.fullmatch(text) else _ADDRESS.findall(text)
-    parts = [] if hosts == [text] else _PARTS.split(_ADDRESS.sub("", text))
-    read = [found for part in parts for found in _read(part)]
+    parts = [part.strip() for part in _PARTS.split(_ADDRESS.sub("", text))]
+    hosts = _ADDRESS.findall(text) + list(filter(_HOST.fullmatch, parts))
+    read = [found for part in parts if part not in hosts for found in _read(part)]
     found = [one for one, is_sure in read if is_sure] or [one for one, _ in read][-1:]
     spelt_out = {form for one in found for form in one.short_forms}
     found = [one for one in found if one.key not in spelt_out]  # an acronym or a system beside its full name

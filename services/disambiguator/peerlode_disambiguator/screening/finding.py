@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from peerlode_core import ids
 from peerlode_core.database import rows_in
-from peerlode_core.institutions import Directory, named_in
+from peerlode_core.institutions import named_in, same
 from peerlode_core.stubs.disambiguator.v1.screening_pb2 import Entry
 from peerlode_core.stubs.events.v1.profile_pb2 import Profile
 from peerlode_disambiguator import store
@@ -48,7 +48,7 @@ def identify(connection: sa.Connection, entries: Sequence[Entry]) -> tuple[list[
             namesakes.add(name, person)
     for entry, one in zip(entries, found, strict=True):
         if not one.likely and one.names:
-            _by_name(one, f"{entry.affiliation}; {entry.email}", namesakes, posts)
+            _by_name(one, entry, namesakes, posts)
     return found, profiles | named
 
 
@@ -81,22 +81,24 @@ def _by_address(entry: Entry, held: dict[str, set[int]], profiles: dict[int, Pro
     return Identity(people, people, len(people) == 1, [name, *names] if name else names, addresses)
 
 
-def _by_name(one: Identity, place: str, namesakes: Namesakes[int], posts: dict[int, Posts]) -> None:
-    name = one.names[0]
+def _by_name(one: Identity, entry: Entry, namesakes: Namesakes[int], posts: dict[int, Posts]) -> None:
+    name, place = one.names[0], f"{entry.affiliation}; {entry.email}"
     exact, one.possible = namesakes.find(name)
-    staff = Directory[int]()
-    for person in one.possible if named_in(place) else ():
-        for post in posts.get(person, ()):
-            staff.add(post, person)
-    there = staff.find(place)
-    elsewhere = {p for p in one.possible - there if named_in(place) and any(map(named_in, posts.get(p, ())))}
-    one.likely = (exact & there) or (there if not exact - elsewhere else set()) or exact or one.possible
-    if one.likely <= there:
+    if all(len(word[0]) == 1 for word in name.given) and exact != one.possible:
+        exact = set()  # "J. Smith" is no likelier to be the one who prints just that
+    there, elsewhere = set[int](), set[int]()
+    for person in one.possible:
+        theirs = posts.get(person, {})
+        if entry.affiliation in theirs or any(same(post, place) for post in theirs):
+            there.add(person)
+        elif named_in(place) and any(map(named_in, theirs)):
+            elsewhere.add(person)
+    one.likely = (exact & there) or (set() if exact - elsewhere else there) or exact or one.possible
+    if is_placed := one.likely <= there:
         one.possible = one.possible - elsewhere
+    doubts = (not exact) + bool(one.likely & elsewhere)  # an uncommon name outweighs one
     is_uncommon = _commonness().surprise(name.first, name.last) >= UNCOMMON
-    is_moved = bool(one.likely & elsewhere)
-    is_convincing = one.likely <= there or (is_uncommon or not is_moved if exact else is_uncommon and not is_moved)
-    one.is_found = len(one.likely) == 1 and is_convincing
+    one.is_found = len(one.likely) == 1 and (is_placed or doubts <= is_uncommon)
 
 
 def _names(profile: Profile) -> list[Name]:

@@ -27,6 +27,6 @@ class Namesakes(Generic[T]):
         for other in {other for probe in matching.probes(name) for other in self._filed.get(probe, ())}:
             if (found := matching.match(name, other)) is not None:
                 possible |= self._things[other]
-                if Match.FIRST_NAME in found and not found & (Match.VARIANT | Match.REARRANGED):
+                if other == name or (Match.FIRST_NAME in found and not found & (Match.VARIANT | Match.REARRANGED)):
                     exact |= self._things[other]
         return exact, possible

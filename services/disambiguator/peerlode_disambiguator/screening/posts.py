@@ -1,13 +1,14 @@
 """Where people have worked, by the affiliations and mail domains on their papers."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import sqlalchemy as sa
 
 from peerlode_core.database import rows_in
 from peerlode_core.institutions import Directory, named_in
+from peerlode_core.stubs.events.v1.profile_pb2 import Profile
 from peerlode_disambiguator import tables as t
 
 Posts = dict[str, int]  # each place, and the last year that it was printed in
@@ -20,8 +21,8 @@ _PLACED = (
 )
 
 
-def posts_of(connection: sa.Connection, people: Iterable[int]) -> dict[int, Posts]:
-    return _gathered(rows_in(connection, _PLACED, t.mentions.c.person_id, people))
+def posts_of(connection: sa.Connection, people: Mapping[int, Profile]) -> dict[int, Posts]:
+    return _gathered(rows_in(connection, _PLACED, t.mentions.c.person_id, people), people.items())
 
 
 class Staff:
@@ -30,7 +31,10 @@ class Staff:
     def __init__(self, connection: sa.Connection) -> None:
         self._places = Directory[str]()
         self._people = defaultdict[str, list[tuple[int, bool]]](list)
-        for person, posts in _gathered(connection.execute(_PLACED)).items():
+        is_listed = connection.scalar(sa.select(t.listings.c.id).limit(1)) is not None
+        rows = connection.execute(sa.select(t.persons).where(t.persons.c.profile.is_not(None))) if is_listed else ()
+        profiles = ((row.id, Profile.FromString(row.profile)) for row in rows)
+        for person, posts in _gathered(connection.execute(_PLACED), profiles).items():
             latest = max((year for place, year in posts.items() if named_in(place)), default=0)
             for place, year in posts.items():
                 self._people[place].append((person, year == latest))
@@ -42,9 +46,13 @@ class Staff:
         return sorted({person for person, is_latest in held if is_latest or former})
 
 
-def _gathered(rows: Iterable[Any]) -> dict[int, Posts]:
+def _gathered(rows: Iterable[Any], profiles: Iterable[tuple[int, Profile]]) -> dict[int, Posts]:
+    """A profile's affiliation that is on no paper comes from a source's record of the person, and is current."""
     found = defaultdict[int, Posts](dict)
     for person, affiliation, email, year in rows:
         for place in filter(None, (affiliation, email and email.rpartition("@")[2])):
             found[person][place] = max(found[person].get(place, 0), year or 0)
+    for person, profile in profiles:
+        if profile.affiliation:
+            found[person].setdefault(profile.affiliation, max(found[person].values(), default=0))
     return dict(found)

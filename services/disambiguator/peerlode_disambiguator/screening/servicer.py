@@ -15,7 +15,7 @@ from peerlode_core.storage import counter
 from peerlode_core.stubs.disambiguator.v1 import screening_pb2 as pb
 from peerlode_core.stubs.disambiguator.v1.screening_pb2_grpc import ScreeningServiceServicer
 from peerlode_core.stubs.events.v1.profile_pb2 import Profile
-from peerlode_disambiguator import profiles
+from peerlode_disambiguator import profiles, store
 from peerlode_disambiguator import tables as t
 from peerlode_disambiguator.screening import exclusions, posts
 from peerlode_disambiguator.screening.finding import Identity, identify
@@ -116,7 +116,10 @@ def _finding(one: Identity, known: Mapping[int, Profile]) -> pb.Finding:
 
 def _dossiers(connection: sa.Connection, identities: Sequence[Identity]) -> dict[int, pb.Dossier]:
     people = {person for one in identities for person in one.likely}
-    held, excluded = posts.posts_of(connection, people), exclusions.excluded(connection, people)
+    held, excluded = (
+        posts.posts_of(connection, store.profiles(connection, people)),
+        exclusions.excluded(connection, people),
+    )
     return {
         person: pb.Dossier(
             posts=[pb.Post(place=place, year=year) for place, year in held.get(person, {}).items()],

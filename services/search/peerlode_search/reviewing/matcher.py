@@ -18,7 +18,7 @@ from peerlode_core.stubs.search.v1.reviews_pb2 import Result
 from peerlode_search import store
 from peerlode_search.catalogue import Catalogue
 from peerlode_search.index import PaperIndex
-from peerlode_search.reviewing import assignments, panels, shortlists
+from peerlode_search.reviewing import shortlists
 from peerlode_search.reviewing.affinity import Texts
 from peerlode_search.reviewing.briefs import Brief
 from peerlode_search.reviewing.conflicts import Conflicts
@@ -49,7 +49,14 @@ class Matcher:
 
     def match(self, job: str, brief: Brief) -> Result:
         """Papers in the result have only their ids."""
-        call, screened, report = brief.call, brief.screened, self._reporter(job)
+        try:
+            return self._match(brief, self._reporter(job))
+        finally:  # the worker holds on to its last arguments
+            brief.call.Clear()
+            brief.roster.others.clear()
+
+    def _match(self, brief: Brief, report: Callable[[str, float], None]) -> Result:
+        call, screened = brief.call, brief.screened
         records = self._records(wanted_by(screened), partial(report, "reading the reviewers' papers"))
         parts, scores = list[Texts](), []
         for batch in batches(call.manuscripts, BATCH):
@@ -79,9 +86,13 @@ class Matcher:
         def read(texts: Sequence[str]) -> Texts:
             return self._library.asked([(text, "") for text in texts], self._rarity)
 
+        if brief.call.task == "reviewers":
+            return shortlists.suggest
+        from peerlode_search.reviewing import assignments, panels  # SciPy's solvers are slow to import
+
         if brief.call.task == "panels":
             return partial(panels.compose, fields=brief.fields, read=read)
-        return assignments.assign if brief.call.task == "assignments" else shortlists.suggest
+        return assignments.assign
 
     def _records(self, wanted: Wanted, report: Callable[[float], None]) -> Records:
         with self._database.read() as connection:
