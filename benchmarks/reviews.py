@@ -39,7 +39,7 @@ def affinity(data: Path, scratch: Path) -> None:
 
 def write_call(data: Path, scratch: Path) -> list[dict]:
     """The last year's papers are the manuscripts and stay out of the network. The pool is a list of names."""
-    papers = [json.loads(line) for line in gzip.open(data / "corpora/acl/papers.jsonl.gz")]
+    papers = list(map(json.loads, gzip.decompress((data / "corpora/acl/papers.jsonl.gz").read_bytes()).splitlines()))
     last, draw = max(paper["year"] for paper in papers), random.Random(0)
     earlier = [paper for paper in papers if paper["year"] < last]
     written = Counter(author["name"] for paper in earlier for author in paper.get("authors", ()))

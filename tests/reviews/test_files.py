@@ -38,6 +38,8 @@ def saved(tmp_path):
         ("Ann Lee", {"id": "Ann Lee", "name": "Ann Lee"}),
         ("Ann Lee (Tarn University)", ANN),
         ("Ann Lee, Tarn University", ANN),
+        ("Ann\xa0Lee (Tarn University), chair", ANN),
+        ("Ann Lee, Tarn University (TU)", ANN | {"affiliation": "Tarn University (TU)"}),
         ("Ann Lee\tTarn University", ANN),
         ("Lee, Ann, Tarn University", ANN | {"name": "Lee, Ann"}),
         ('"Ann Lee" <Ann@Tarn.edu>', {"name": "Ann Lee", "email": "ann@tarn.edu"}),
@@ -56,6 +58,10 @@ def test_hotcrps_committee_has_its_collaborators(saved):
     )
     declared = [{"name": "Bo Chen", "affiliation": "MIT"}, {"affiliation": "Acme"}]
     assert pools.read_pool(saved(sheet)) == [ANN | {"email": "ann@tarn.edu", "conflicts": declared}]
+
+
+def test_a_total_under_a_pool_is_no_reviewer(saved):
+    assert pools.read_pool(saved("name,max load\nAnn Lee,4.0\nTotal,4\n")) == [{"name": "Ann Lee", "max_load": 4}]
 
 
 def test_declared_conflicts_are_people_or_institutions():
@@ -105,14 +111,22 @@ def test_pasted_text_is_a_title_and_an_abstract(saved):
 @pytest.mark.parametrize(
     ("kind", "content", "read"),
     [
-        ("bid", "paper,email,preference\n1,a@t.edu,20X\n2,a@t.edu,-10\n3,a@t.edu,-100", [("bid", 1), ("bid", -0.5), ("conflict", 0)]),
+        (
+            "bid",
+            "paper,email,preference\n1,a@t.edu,20X\n2,a@t.edu,-10\n3,a@t.edu,-100",
+            [("bid", 1), ("bid", -0.5), ("conflict", 0)],
+        ),
         ("bid", "member #,member name,submission #,bid\n9,Ann Lee,1,maybe", [("bid", 0.5)]),
         ("bid", "9,1,yes\n9,2,no", [("bid", 1), ("bid", -1)]),
         ("conflict", "1,9,-1\n2,9,0\n3,9,1", [("conflict", 0), ("forced", 0)]),
         ("conflict", "paper,reviewer,conflict\n1,9,1\n2,9,no", [("conflict", 0)]),
-        ("accepted", "query,source_id,status,declined\n1,9,Declined,\n2,9,,8", [("declined", 0), ("declined", 0), ("accepted", 0)]),
+        (
+            "accepted",
+            "query,source_id,status,declined\n1,9,Declined,\n2,9,,8",
+            [("declined", 0), ("declined", 0), ("accepted", 0)],
+        ),
     ],
-)  # fmt: skip
+)
 def test_pairs_are_read_as_each_system_writes_them(saved, kind, content, read):
     found = pairs.read_pairs(saved(content), kind, {"1", "2", "3"}, {"9"})
     assert [(pair["kind"], pair["bid"]) for pair in found] == read

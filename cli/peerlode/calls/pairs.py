@@ -81,14 +81,13 @@ def _pairs(row: Row, kind: str, has_header: bool) -> Iterator[Pair]:
 def _bid(row: Row) -> tuple[str, float]:
     if "bid" not in row.cells:
         raise InvalidError("It needs a column named 'bid' or 'preference'.")
-    text = " ".join(re.sub(r"^\d - ", "", row.cells["bid"].lower().replace("−", "-").replace("_", " ")).split())
+    text = " ".join(re.sub(r"^\d - ", "", row.cells["bid"].lower().replace("_", " ")).split())
     if named := [value for value, words in BIDS.items() if text in words]:
         return "bid" * bool(named[0]), named[0]
-    number = re.fullmatch(r"([+-]?\d{1,9}(?:[.,]\d+)?)[xyz]?", text)  # HotCRP adds a letter for expertise
-    value = float(number[1].replace(",", ".")) if number else math.nan
+    value = tables.number(text.rstrip("xyz"))  # HotCRP adds a letter for expertise
     if text == "conflict" or value <= HOTCRP_CONFLICT:
         return "conflict", 0
-    if math.isnan(value):
+    if not math.isfinite(value):
         raise InvalidError(f"In {row.place}, the bid {text[:50]!r} is no number, nor yes, maybe, no or conflict.")
     return "bid", value
 

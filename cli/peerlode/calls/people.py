@@ -66,7 +66,7 @@ def declared(cell: str) -> list[Entry]:
 
 
 def _name_and_place(text: str) -> tuple[str, str]:
-    if found := _PLACED.fullmatch(text):
+    if (found := _PLACED.match(text)) and not found[2].isdecimal() and not institutions.names_one(found[1]):
         return found[1].strip(" ,;"), found[2]
     name, *rest = (part.strip(' "') for part in re.split(r"[\t;|,]| [-–—] ", text))
     if rest and " " not in name and name.isalpha() and not institutions.names_one(rest[0]):  # "Lee, Ann"

@@ -26,6 +26,7 @@ COLUMNS = sheets.Columns(
     required=[("id", *people.NAMING)],
 )
 _IDENTITY = "id", "person", "orcid", "email", "name", "affiliation"
+_FOOTER = re.compile(r"(?i)(grand )?totals?:?|sum|```")
 _WITH_LOAD = re.compile(r"(\S+)[,;\t]\s*(\d{1,3})")  # OpenReview's user,max
 
 
@@ -35,7 +36,7 @@ def read_pool(path: Path) -> list[Entry]:
             # EasyChair's workbook also has sheets of authors and of submissions.
             rows = [row for row in sheets.read(file, COLUMNS) if "paper" not in row.cells]
             naming = [row for row in rows if any(field in row.cells for field in people.NAMING)]
-            members = list(map(_of_row, naming or rows))
+            members = [_of_row(row) for row in naming or rows if not _is_footer(row)]
         else:
             members = list(map(_of_line, tables.lines_of(file)))
         if not members:
@@ -66,6 +67,11 @@ def report_unidentified(where: str, findings: Iterable[tuple[str, Any]]) -> None
             for one in finding["candidates"]:
                 facts = one["id"], one["name"], f"{one['paper_count']} paper{'s' * (one['paper_count'] != 1)}"
                 messages.print("  " + ", ".join(filter(None, (*facts, one["affiliation"]))))
+
+
+def _is_footer(row: sheets.Row) -> bool:
+    words = " ".join(cell for field, cell in row.cells.items() if not field.endswith("_load"))
+    return _FOOTER.fullmatch(words.strip()) is not None
 
 
 def _of_row(row: sheets.Row) -> Entry:

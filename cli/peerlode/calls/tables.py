@@ -1,6 +1,7 @@
 """The small files of a call: a spreadsheet with a header, or plain lines."""
 
 import io
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -39,12 +40,20 @@ def text_of(file: IO[bytes]) -> str:
 
 def lines_of(file: IO[bytes]) -> list[str]:
     """Without empty lines and comments."""
-    lines = (line.strip() for line in text_of(file).split("\n"))
-    return [line for line in lines if line.strip(",;\t\x1a") and not line.startswith("#")]
+    lines = (line.strip() for line in text_of(file).replace("\xa0", " ").split("\n"))
+    return [line for line in lines if line.strip(",;\t\x1a") and not line.startswith(("#", "```"))]
+
+
+def number(text: str) -> float:
+    """NaN if it is none."""
+    try:
+        return float(text.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        return math.nan
 
 
 def whole_number(row: Row, field: str) -> int | None:
     text = row.cells.get(field, "")
-    if text and not (text.isdecimal() and len(text) < 7):
+    if text and not (0 <= number(text) < 10**6 and number(text).is_integer()):
         raise InvalidError(f"In {row.place}, {text[:50]!r} is no whole number, as {field.replace('_', ' ')} must be.")
-    return int(text) if text else None
+    return int(number(text)) if text else None

@@ -18,6 +18,7 @@ from peerlode_search.reviewing.calls import Roster, check_size
 CANDIDATES, CANDIDATES_A_FIELD = 50, 20  # at the least, when there is no pool
 TERMS_A_FIELD = 5
 _SCREENING_SECONDS = 900
+_NO_QUOTES = str.maketrans('"“”„', "    ")  # in a query they demand a phrase
 
 
 class Field(NamedTuple):
@@ -45,7 +46,9 @@ def prepare(call: Call, clients: Clients, report: Callable[[str, float], None]) 
         fields.append(_fields(manuscript, clients) if call.task == "panels" else [])
         queries = [(f"{manuscript.title}\n\n{manuscript.abstract}", max(CANDIDATES, 3 * call.limit))]
         for text, limit in queries + [(field.text, CANDIDATES_A_FIELD) for field in fields[-1]] if not has_pool else ():
-            experts = clients.search.FindExperts(FindExpertsRequest(query=text, page=Page(limit=limit))).items
+            experts = clients.search.FindExperts(
+                FindExpertsRequest(query=text.translate(_NO_QUOTES), page=Page(limit=limit))
+            ).items
             candidates.update(dict.fromkeys(expert.person.id for expert in experts))
     for person in candidates:
         call.pool.add(who=Entry(person=person))
