@@ -43,7 +43,7 @@ def main() -> None:
     began = time.process_time()
     reader, index = indexed(papers, graph)
     print(f"{len(papers):,} titles counted, mapped and indexed: {time.process_time() - began:.1f} s (target: 30)")
-    print(f"{len(np.unique(index.pages.values)):,} have a concept, among {len(index.pages.keys):,} concepts")
+    print(f"{len(index.mapped.keys):,} have a concept, among {len(index.pages.keys):,} concepts")
 
     reader = Reader(reader.cvalues, graph, reader.domain)  # as a server starts: with nothing looked up yet
     chosen = random.Random(0).sample([record for record in records if record.get("abstract")], 600)

@@ -91,6 +91,12 @@ def test_a_page_outranks_its_category_which_outranks_a_parent_with_no_word_in_co
     assert ranked("polyp whitening", graph=graph, pool=[KELP, FISH, 99]) == [FISH, KELP]
 
 
+def test_a_text_without_a_page_borrows_those_of_its_best_papers():
+    assert ranked("urchins")[0] == KELP
+    assert set(ranked("urchins")) == {KELP, CORAL, FISH}
+    assert ranked("zeppelins") == []
+
+
 @pytest.mark.parametrize("level", ["category", "parent"])
 def test_a_smaller_category_says_more(level):
     found = Tables(pages=[(title, "") for title in ("Amber wave", "Broad field", "Narrow lane")])

@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import sqlalchemy as sa
 
 from peerlode_core import arrays
@@ -75,7 +74,7 @@ def _publish(connection: sa.Connection, index: ExpertiseIndex, position: int, ch
     set_counter(connection, store.INDEXED, position)
     set_counter(connection, store.CHANGED, changed)
     if job := store.loading_job(connection):
-        store.graph_jobs.update(connection, job.id, mapped_papers=len(np.unique(index.pages.values)))
+        store.graph_jobs.update(connection, job.id, mapped_papers=len(index.mapped.keys))
 
 
 def _set_version(connection: sa.Connection, name: str, packed: bytes) -> None:

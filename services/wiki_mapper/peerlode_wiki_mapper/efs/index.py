@@ -37,6 +37,7 @@ class ExpertiseIndex:
     authors: Postings  # of a paper
     written: Postings  # a person's papers
     wording: Postings  # a paper's words
+    mapped: Postings  # a paper's pages
 
     @classmethod
     def empty(cls) -> Self:
@@ -80,8 +81,8 @@ class ExpertiseIndex:
 
         earlier = self.words, self.terms, self.pages, self.written
         words, terms, pages, written = (merged(old, *new) for old, new in zip(earlier, columns, strict=True))
-        authors, wording = (Postings.of(*postings.pairs()[::-1]) for postings in (written, words))
-        return type(self)(words, terms, pages, *_levels(pages, reader.graph), authors, written, wording)
+        authors, wording, mapped = (Postings.of(*postings.pairs()[::-1]) for postings in (written, words, pages))
+        return type(self)(words, terms, pages, *_levels(pages, reader.graph), authors, written, wording, mapped)
 
 
 def _levels(pages: Postings, graph: Graph | None) -> tuple[Postings, Postings]:

@@ -17,6 +17,7 @@ from peerlode_wiki_mapper.wikipedia.graph import Graph
 
 MOST_PAPERS = 5000
 SMALL_CATEGORY = 20  # pages; one that has more counts for that much less
+LENDING_PAPERS, LENT = 20, 0.5
 TEAM_DAMPING = 0.25  # each of n authors gets n^-0.25 of a paper
 SHARPNESS = 2.0  # a paper that matches half as well counts a quarter as much
 
@@ -62,6 +63,13 @@ def page_scores(index: ExpertiseIndex, graph: Graph, nodes: Array, worth: Array,
     return scores
 
 
+def element_scores(index: ExpertiseIndex, graph: Graph, nodes: Array, worth: Array, weights: Weights) -> Array:
+    """The same by paper id."""
+    pages = page_scores(index, graph, nodes, worth, weights)
+    matched = np.flatnonzero(pages)
+    return index.pages.spread(index.pages.keys[matched], pages[matched], index.paper_bound)
+
+
 def paper_scores(index: ExpertiseIndex, graph: Graph | None, reading: Reading, weights: Weights = WEIGHTS) -> Array:
     """By paper id. Terms and words match beneath the three levels, since many have no page.
 
@@ -80,14 +88,19 @@ def paper_scores(index: ExpertiseIndex, graph: Graph | None, reading: Reading, w
             left[stem] -= weights.page
         nodes, which = np.unique([node for node, _ in reading.pages], return_inverse=True)
         totals = np.bincount(which, [sum(map(worth.__getitem__, stems)) for stems in phrases])
-        pages = page_scores(index, graph, nodes, totals, weights)
-        matched = np.flatnonzero(pages)
-        scores += index.pages.spread(index.pages.keys[matched], pages[matched], len(scores))
+        scores += element_scores(index, graph, nodes, totals, weights)
     scores += index.words.spread(numbers, each * np.array(list(left.values())).clip(0), len(scores))
     if reading.terms:
         numbers, counts = np.unique(list(map(number, reading.terms)), return_counts=True)
         scores += index.terms.spread(
             numbers, weights.term * counts**0.5 * index.rarity(index.terms.sizes(numbers)), len(scores)
+        )
+    if graph and not reading.pages:  # the paper's web search always found a page; here the best papers lend theirs
+        best = best_papers(scores, np.flatnonzero(scores > 0), LENDING_PAPERS)
+        lenders, lent = index.mapped.under(best)
+        nodes, which = np.unique(lent, return_inverse=True)
+        scores += element_scores(
+            index, graph, nodes, np.bincount(which, LENT * scores[best][lenders] / len(best)), weights
         )
     return scores
 
