@@ -80,6 +80,10 @@ def measures(ranked: np.ndarray, right: list[int]) -> tuple[float, ...]:
     return precisions.sum() / len(right), *(hits[:depth].sum() / depth for depth in (5, 10, len(right)))
 
 
+def means(rankings: list[list[np.ndarray]], right: list[int]) -> np.ndarray:
+    return np.array([np.mean([measures(ranked, right) for ranked in own], 0) for own in rankings])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -101,14 +105,16 @@ def main() -> None:
     print(f"{len(papers):,} profile papers, {len(experts):,} experts. Each cell: MAP, P@5, P@10, R-precision.\n")
 
     rankers = bm25_rankers(papers, experts) | efs_rankers(papers, experts, read_slice(data))
-    results = {
-        f"{domain} ({len(right[domain]):,})": np.array(
-            [np.mean([measures(ranker(title), right[domain]) for title in titles], 0) for ranker in rankers.values()]
-        )
-        for domain, titles in asked.items()
-    }
+    results, completed, shuffled = {}, [], np.random.default_rng(0).permutation(experts)
+    for domain, titles in asked.items():
+        rankings = [list(map(ranker, titles)) for ranker in rankers.values()]
+        results[f"{domain} ({len(right[domain]):,})"] = means(rankings, right[domain])
+        rankings = [[np.append(found, shuffled[~np.isin(shuffled, found)]) for found in own] for own in rankings]
+        completed.append(means(rankings, right[domain]))
+    results["mean"] = np.mean(list(results.values()), 0)
+    results["mean, with the unranked added at random"] = np.mean(completed, 0)
     print("| Domain (experts) |", " | ".join(rankers), "|\n|---|" + "---|" * len(rankers))
-    for name, table in (results | {"mean": np.mean(list(results.values()), 0)}).items():
+    for name, table in results.items():
         cells = (" ".join(f"{value:.3f}".lstrip("0") for value in row) for row in table)
         print(f"| {name} |", " | ".join(cells), "|")
 

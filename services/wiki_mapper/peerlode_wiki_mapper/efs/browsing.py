@@ -7,7 +7,7 @@ from peerlode_core.arrays import Array
 from peerlode_wiki_mapper.efs.index import ExpertiseIndex
 from peerlode_wiki_mapper.wikipedia.graph import Graph
 
-DEPTH_WEIGHTS = 1.0, 0.7, 0.4  # of a category's own pages, its children's and its grandchildren's; deeper ones drift
+DEPTH_WEIGHTS = 1.0, 0.45, 0.2  # of a category's own pages, its children's and its grandchildren's; deeper ones drift
 
 
 def paper_counts(index: ExpertiseIndex, categories: ArrayLike) -> Array:

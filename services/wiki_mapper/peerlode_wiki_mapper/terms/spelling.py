@@ -10,8 +10,9 @@ from peerlode_core.text import STOP_WORDS, fold
 HYPHENS = "\\-\u2010\u2011\u2013"
 _JOINT = re.compile(f"[{HYPHENS}]")
 _FILLERS = """
-    approach case challenge comparison evaluation experiment framework introduction issue method methodology overview
-    paper proceeding report result review study survey task technique tool tutorial use work workshop
+    approach case challenge comparison evaluation experiment finding framework introduction issue method
+    methodology overview paper proceeding report result review study survey task technique tool tutorial use work
+    workshop
 """
 _GENERIC = """
     algorithm analysis application architecture art benchmark book computer concept data design development effect

@@ -27,7 +27,8 @@ class Tables:
 
     def graph(self, site: str = ENGLISH) -> Graph:
         draft = Draft(site)
-        pages = {title: draft.add(title, False, summary) for title, summary in dict(self.pages).items()}
+        summaries = {title: "" for title, _ in self.page_categories} | dict(self.pages)
+        pages = {title: draft.add(title, False, summary) for title, summary in summaries.items()}
         titles = {title for _, title in self.page_categories} | {t for link in self.category_parents for t in link}
         categories = {title: draft.add(title, True) for title in sorted(titles)}
         for links, members in (self.page_categories, pages), (self.category_parents, categories):
