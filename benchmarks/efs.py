@@ -18,7 +18,8 @@ from benchmarks.wiki_corpus import indexed, read_slice
 from peerlode.commands.files import read_records
 from peerlode_core.text import terms
 from peerlode_wiki_mapper.efs.index import Paper
-from peerlode_wiki_mapper.efs.ranking import WEIGHTS, element_scores, paper_scores, rank
+from peerlode_wiki_mapper.efs.matching import element_scores, paper_scores
+from peerlode_wiki_mapper.efs.ranking import rank
 from peerlode_wiki_mapper.wikipedia.graph import Graph
 
 LAST_PROFILE_YEAR, LEAST_PAPERS, PROPOSALS_A_DOMAIN = 2008, 5, 100
@@ -62,7 +63,7 @@ def efs_rankers(papers: Sequence[Paper], experts: list[int], graph: Graph) -> di
 
     def levels_alone(text: str) -> np.ndarray:
         nodes = np.unique([node for node, _ in reader.read(text).pages]).astype(np.int64)
-        return rank(index, element_scores(index, graph, nodes, np.ones(len(nodes)), WEIGHTS), experts).people
+        return rank(index, element_scores(index, graph, nodes, np.ones(len(nodes))), experts).people
 
     return {
         "EFS, no Wikipedia": lambda t: (

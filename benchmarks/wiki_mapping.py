@@ -18,7 +18,8 @@ from benchmarks.wiki_corpus import indexed, read_slice
 from peerlode_wiki_mapper.efs.concepts import concepts_of
 from peerlode_wiki_mapper.efs.fields import split_fields
 from peerlode_wiki_mapper.efs.index import Paper
-from peerlode_wiki_mapper.efs.ranking import paper_scores, rank
+from peerlode_wiki_mapper.efs.matching import paper_scores
+from peerlode_wiki_mapper.efs.ranking import rank
 from peerlode_wiki_mapper.efs.reading import Reader
 
 

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 from peerlode_wiki_mapper.efs.concepts import concepts_of
 from peerlode_wiki_mapper.efs.fields import split_fields
 from peerlode_wiki_mapper.efs.index import ExpertiseIndex, Paper
-from peerlode_wiki_mapper.efs.ranking import paper_scores, rank
+from peerlode_wiki_mapper.efs.matching import paper_scores
+from peerlode_wiki_mapper.efs.ranking import rank
 from peerlode_wiki_mapper.efs.reading import Reader
 from peerlode_wiki_mapper.wikipedia.tables import Tables
 from tests.wiki_mapper.encyclopedia import TITLES, tables

@@ -97,7 +97,9 @@ def _by_command(folder, url):
     assert rows("wiki", "load", folder / "tables")[0]["source"] == "tables"
     assert rows("concepts", "--person", "ilse")[0]["name"] == "Coral bleaching"
     assert {row["source_id"] for row in rows("wiki", "category", "coral", "reefs")} == {"ilse", "tomo"}
-    assert ("Sparse matrix", "ravi") in {(row["field"], row["source_id"]) for row in rows("fields", PROPOSAL)}
+    (folder / "pool.txt").write_text("ravi\n")
+    found = rows("fields", PROPOSAL, "--pool", folder / "pool.txt")
+    assert {row["field"]: row["source_id"] for row in found} == {"Sparse matrix": "ravi", "Coral bleaching": ""}
 
 
 def _through_failures(server):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from peerlode import output
-from peerlode.commands.experts import _read_pool
+from peerlode.commands.experts import pool_members
 from peerlode.commands.files import read_records
 from peerlode.output import Format, FormatOption, LimitOption, messages
 from peerlode.session import connect, segment
@@ -52,7 +52,7 @@ def fields(
     context: typer.Context,
     text: Annotated[list[str] | None, typer.Argument(help="A proposal's title and abstract.")] = None,
     queries: Annotated[Path | None, typer.Option(help="A file of papers: each one is a proposal.")] = None,
-    pool: Annotated[Path | None, typer.Option(help="Only these people: an id, source id or ORCID a line.")] = None,
+    pool: Annotated[Path | None, typer.Option(help="Only these people: one a line, or a spreadsheet.")] = None,
     limit: Annotated[int, typer.Option(min=1, max=1000, help="How many experts for each field.")] = 5,
     form: FormatOption = Format.TABLE,
 ) -> None:
@@ -65,9 +65,12 @@ def fields(
         ]
     else:
         asked = [(" ".join(text or ()),) * 2]
-    options = {"experts": limit, "pool": _read_pool(pool) if pool else []}
     with connect(context) as api:
+        members = pool_members(api, pool) if pool else {}
+        options = {"experts": limit, "pool": list(members)}
         answers = [{"query": name, **api.post("/v1/fields", {"text": wording, **options})} for name, wording in asked]
+    for expert in (expert for answer in answers for field in answer["fields"] for expert in field["experts"]):
+        expert["source_id"] = members.get(expert["person"]["id"], expert["source_id"])
     if form is Format.CSV:
         rows = (
             (answer["query"], field["concept"]["name"], *_columns(expert))

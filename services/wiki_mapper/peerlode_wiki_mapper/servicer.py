@@ -26,7 +26,8 @@ from peerlode_wiki_mapper.efs import browsing, evidence
 from peerlode_wiki_mapper.efs.concepts import concepts_of, reading_of
 from peerlode_wiki_mapper.efs.fields import split_fields
 from peerlode_wiki_mapper.efs.index import ExpertiseIndex
-from peerlode_wiki_mapper.efs.ranking import best_papers, paper_scores, rank
+from peerlode_wiki_mapper.efs.matching import paper_scores
+from peerlode_wiki_mapper.efs.ranking import best_papers, rank
 from peerlode_wiki_mapper.graph_servicer import GraphJobs, describe_graph
 from peerlode_wiki_mapper.knowledge import Replica
 from peerlode_wiki_mapper.wikipedia.graph import Graph

@@ -8,7 +8,7 @@ import numpy as np
 from peerlode_core.text import terms
 from peerlode_wiki_mapper.efs.concepts import Concept, concepts_of
 from peerlode_wiki_mapper.efs.index import ExpertiseIndex
-from peerlode_wiki_mapper.efs.ranking import Weights, page_scores
+from peerlode_wiki_mapper.efs.matching import Weights, page_scores
 from peerlode_wiki_mapper.efs.reading import Phrase, Reader, Reading
 
 PAPERS_READ, CONCEPTS_SHOWN = 5, 3

@@ -1,6 +1,7 @@
 """The pages that a phrase may mean, ranked, before its sentence is looked at."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 from peerlode_core.text import terms
@@ -35,14 +36,22 @@ class Sense(NamedTuple):
 class Lookup:
     def __init__(self, graph: Graph, signatures: Signatures, cvalues: CValues, domain: Domain) -> None:
         self._graph, self._signatures, self._cvalues, self._domain = graph, signatures, cvalues, domain
+        self._weighed = lru_cache(1 << 17)(self._weigh)
 
     def senses(self, key: str, in_capitals: bool) -> list[Sense]:
+        """Only words and Wikipedia's own names are remembered, never a manuscript's other phrases."""
+        spaces, has_name = key.count(" "), self._graph.has_name
+        if not spaces or has_name(key) or (spaces < LONGEST_SEARCH and has_name(search_key(key))):
+            return self._weighed(key, in_capitals)
+        return []
+
+    def _weigh(self, key: str, in_capitals: bool) -> list[Sense]:
         if " " not in key:
             trusted = self._word(key, in_capitals)
         elif named := self._graph.senses(key):
             trusted = {node: PHRASE_TRUST[kind] for node, kind in _exact(named)}
         else:
-            trusted = self._search(key) if key.count(" ") < LONGEST_SEARCH else {}
+            trusted = self._search(key)
         if not trusted or is_generic(key):
             return []
         own, senses = terms(key), []
@@ -56,8 +65,7 @@ class Lookup:
     def _search(self, key: str) -> dict[int, float]:
         """Ranked search. A longer title is trusted as far as the corpus uses the phrase as a part of that title."""
         graph, trust = self._graph, PHRASE_TRUST[Kind.INFLECTED]
-        if not (found := graph.senses(search_key(key))):
-            return {}
+        found = graph.senses(search_key(key))
         if whole := [node for node, kind in found if kind is Kind.INFLECTED]:
             return dict.fromkeys([node for node in whole if not graph.is_category[node]] or whole, trust)
         keys = {node: " ".join(map(spelled, graph.title(node).split())) for node, _ in found}

@@ -34,7 +34,7 @@ class Mention(NamedTuple):
 class Mapper:
     def __init__(self, graph: Graph, cvalues: CValues, domain: Domain) -> None:
         self.signatures = Signatures(graph)
-        self._senses = lru_cache(1 << 18)(Lookup(graph, self.signatures, cvalues, domain).senses)
+        self._senses = Lookup(graph, self.signatures, cvalues, domain).senses
 
     def mentions(self, text: Sequence[Sentence]) -> list[Mention]:
         """In the order of the text. They never overlap."""

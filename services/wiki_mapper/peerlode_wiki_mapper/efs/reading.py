@@ -1,5 +1,6 @@
 """What a text is about: its words, its terms, and their Wikipedia pages. Titles and proposals are read alike."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, Self
 
@@ -63,12 +64,9 @@ class Reader:
             for span, _, cvalue in self.cvalues.scored(sentence)
             if "P" not in sentence.tags[span.start : span.end] and (span.filters or cvalue > 0)
         ]
-        nouns = [(0.0, 1, place) for place, tag in enumerate(sentence.tags) if tag == "N"]
+        nouns = [(0.0, 1, lone.start()) for lone in re.finditer("(?<!N)N(?!N)", sentence.tags)]
         for _, length, start in [*sorted(terms, reverse=True), *nouns]:
             places = range(start, start + length)
-            is_lone = (
-                length > 1 or "N" not in sentence.tags[max(start - 1, 0) : start] + sentence.tags[start + 1 : start + 2]
-            )
-            if is_lone and taken.isdisjoint(places) and not is_generic(sentence.key(start, start + length)):
+            if taken.isdisjoint(places) and not is_generic(sentence.key(start, start + length)):
                 taken.update(places)
                 yield start, start + length

@@ -2,6 +2,7 @@
 
 import math
 import zlib
+from bisect import bisect_left
 from collections.abc import Mapping
 from urllib.parse import quote
 
@@ -43,7 +44,7 @@ class Graph:
         self.parents = Postings.named("parents", arrays)  # of a page, its categories
         self.children = Postings.named("children", arrays)  # subcategories only
         self.names = Postings.named("names", arrays)  # a node and a kind of name, in one number
-        self._sieve = arrays["sieve"].data
+        self._sieve, self._numbers = arrays["sieve"].data, self.names.keys.data  # plain numbers are quicker, one by one
 
     def title(self, node: int) -> str:
         return self._line(node).partition("\t")[0]
@@ -56,11 +57,15 @@ class Graph:
         path = "Category:" * bool(self.is_category[node]) + self.title(node).replace(" ", "_")
         return f"{self.arrays['site'].item()}/wiki/{quote(path, safe=':(),')}"
 
-    def senses(self, key: str) -> list[tuple[int, Kind]]:
+    def has_name(self, key: str) -> bool:
         hashed = number(key)
         if not self._sieve[hashed % len(self._sieve)] >> (hashed >> SIEVE_SHIFT) & 1:
-            return []
-        return [(value >> KIND_BITS, Kind(value % (1 << KIND_BITS))) for value in self.names.at(hashed).tolist()]
+            return False
+        place = bisect_left(self._numbers, hashed)
+        return place < len(self._numbers) and self._numbers[place] == hashed
+
+    def senses(self, key: str) -> list[tuple[int, Kind]]:
+        return [(value >> KIND_BITS, Kind(value % (1 << KIND_BITS))) for value in self.names.at(number(key)).tolist()]
 
     def category(self, title: str) -> int | None:
         found = (self.names.at(category_number(title)) >> KIND_BITS).tolist()
