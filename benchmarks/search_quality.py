@@ -26,7 +26,7 @@ from peerlode_search.filters import Filter
 from peerlode_search.library import Library
 from peerlode_search.query import interpret
 from peerlode_search.rankers import MODELS, TOPIC_MODELS, Fused, Question
-from peerlode_search.ranking import Matches, Weights
+from peerlode_search.ranking import Matches, Weights, scaled
 
 DEPTH, DRAWS, FOLDS = 1000, 80, 4
 TASKS = "tracks in the pool", "tracks", "workshops"
@@ -60,21 +60,26 @@ class Labels:
 def table_row(folder: Path, labels: Labels, model: str) -> dict:
     """Through the command line."""
 
-    def scored(command: str, column: str, relevant: dict, *options: object) -> dict:
-        asked = "--queries", labels.folder / "queries.jsonl", "--model", model, "--limit", DEPTH, "--format", "csv"
+    def scored(command: str, column: str, relevant: dict, depth: int, *options: object) -> dict:
+        queries = folder / "queries.jsonl"
+        queries.write_text(
+            "".join(json.dumps({"id": query, "title": labels.titles[query]}) + "\n" for query in relevant)
+        )
+        asked = "--queries", queries, "--model", model, "--limit", depth, "--format", "csv"
         ranked = defaultdict(list)
         for row in csv.DictReader(io.StringIO(output_of(folder, command, *asked, *options))):
             ranked[row["query"]].append(row[column])
         return {query: average_precision(ranked[query], right) for query, right in relevant.items()}
 
-    pooled = scored("experts", "source_id", labels.people, "--pool", labels.folder / "pool.txt")
-    everyone = scored("experts", "source_id", labels.people)
+    tracks = {query: people for query, people in labels.people.items() if query.startswith("track")}
+    pooled = scored("experts", "source_id", tracks, DEPTH, "--pool", labels.folder / "pool.txt")
+    everyone = scored("experts", "source_id", labels.people, DEPTH)
     columns = {
-        TASKS[0]: [value for query, value in pooled.items() if query.startswith("track")],
+        TASKS[0]: list(pooled.values()),
         TASKS[1]: [value for query, value in everyone.items() if query.startswith("track")],
         TASKS[2]: [value for query, value in everyone.items() if query.startswith("workshop")],
-        "papers": list(scored("papers", "source_id", labels.papers).values()),
-        "venues": list(scored("venues", "name", labels.venues).values()),
+        "papers": list(scored("papers", "source_id", labels.papers, 100).values()),
+        "venues": list(scored("venues", "name", labels.venues, 100).values()),
     }
     return {name: round(float(np.mean(values)), 3) for name, values in columns.items()}
 
@@ -116,9 +121,9 @@ class Trials:
         usual = question.library.match(edition, question.query, question.admitted, replace(weights, sharpness=1))
         rows, scores = edition.matches(np.array(found.papers), np.array(found.scores))
         total = np.bincount(usual.rows, usual.scores, len(edition.catalogue.ids))
-        total[rows] += weight * scores / scores.max(initial=1e-9)
+        total[rows] += weight * scaled(scores)
         rows = np.flatnonzero(total * question.admitted.papers(edition.catalogue))
-        return Matches(rows, (total[rows] / total[rows].max()) ** weights.sharpness)
+        return Matches(rows, scaled(total[rows]) ** weights.sharpness)
 
 
 def means(scores) -> list[float]:

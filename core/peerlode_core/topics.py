@@ -130,10 +130,11 @@ class TopicModel:
 
     def leading(self, weights: Array, count: int, least: float = 0.02) -> list[TopicShare]:
         """The largest topics in a mixture."""
-        total = weights.sum()
-        best = np.argsort(-weights, kind="stable")[: count if total else 0].tolist()
-        shares = [TopicShare(topic=topic, label=self.labels[topic], share=weights[topic] / total) for topic in best]
-        return shares[:1] + [share for share in shares[1:] if share.share >= least]
+        if not (total := float(weights.sum())):
+            return []
+        large = (weights >= min(least * total, weights.max())).nonzero()[0]
+        best = sorted(zip((-weights[large]).tolist(), large.tolist(), strict=True))[:count]
+        return [TopicShare(topic=topic, label=self.labels[topic], share=-weight / total) for weight, topic in best]
 
     def to_bytes(self) -> bytes:
         tables = {f"{name}_{part}": array for name in _TABLES for part, array in getattr(self, name)._asdict().items()}

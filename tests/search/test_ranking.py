@@ -112,6 +112,20 @@ def test_a_paper_that_the_nearest_papers_cite_is_suggested_with_them(catalogue_o
     assert ranked.evidence(np.array([0]))[0].rows.tolist() == [1, 2]
 
 
+@given(st.lists(st.floats(0.1, 1), max_size=3), st.booleans(), st.booleans())
+def test_scores_stay_numbers_without_matches_citations_authors_or_venues(catalogue_of, scores, cites, signed):
+    catalogue = catalogue_of(*[{"references": [1] * cites, "authors": [1] * signed}] * 3)
+    near = ranking.fuse(Matches(np.arange(len(scores)), np.array(scores)), ranking.NOTHING, Weights())
+    for ranked in (
+        suggestions.citations(catalogue, near, np.array([1]), suggestions.CitationWeights()),
+        suggestions.venues(catalogue, near, np.array([1]), suggestions.VenueWeights()),
+        suggestions.reading(catalogue, near, 1),
+        ranking.people(catalogue, Careers.of(catalogue), near, Filter(), np.array([3]), (MODEL, ["coral"]), Weights()),
+        ranking.venues(catalogue, near, np.array([3]), Weights()),
+    ):
+        assert np.all(ranked.scores > 0)
+
+
 def test_a_venue_that_has_closed_is_suggested_last(catalogue_of):
     catalogue = catalogue_of(*[{"venue": 1, "year": 2005}] * 5, *[{"venue": 2, "year": 2020}] * 2)
     near = Matches(np.arange(7), np.array([1] * 5 + [0.5] * 2))

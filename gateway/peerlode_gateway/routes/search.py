@@ -93,15 +93,21 @@ class Search(Body):
 
 async def _in_url(
     q: Annotated[str, Query(examples=["coral reef recovery"], description="Phrases in quotes must occur.")],
-    venue: Annotated[list[str], Query(default_factory=list, description="Only papers at any of these.")],
-    pool: Annotated[list[str], Query(default_factory=list, description="Only these people.")],
+    venue: Annotated[list[str] | None, Query(description="Only papers at any of these.")] = None,
+    pool: Annotated[list[str] | None, Query(description="Only these people.")] = None,
     model: Model = "default",
     year_from: Year | None = None,
     year_to: Year | None = None,
     institution: str = "",
 ) -> Search:
     return Search(
-        q=q, model=model, year_from=year_from, year_to=year_to, venue=venue, institution=institution, pool=pool
+        q=q,
+        model=model,
+        year_from=year_from,
+        year_to=year_to,
+        venue=venue or [],
+        institution=institution,
+        pool=pool or [],
     )
 
 

@@ -16,6 +16,7 @@ CLOSE = 0.65  # a best cosine below this is not scaled up to a perfect match
 SMALL_VENUE = 20  # papers, added to each venue's size so that a tiny one is not judged on one or two
 ESTABLISHED = 6  # papers
 NARROW = 3.0  # further close matches, at which standing has half its weight
+MOST_PEOPLE = 1500  # unless a pool or an institution names them
 LONGEST_PAUSE = 6  # years
 
 
@@ -38,6 +39,11 @@ class Weights:
     activity: float = 0.1  # lost in a year without papers
 
 
+def scaled(scores: Array) -> Array:
+    """So that the best is 1, unless all are 0."""
+    return np.asarray(scores / (scores.max(initial=0) or 1))
+
+
 class Matches(NamedTuple):
     rows: Array  # of the catalogue
     scores: Array
@@ -48,7 +54,7 @@ class Matches(NamedTuple):
 
     def without(self, rows: Array) -> Self:
         kept = ~np.isin(self.rows, rows)
-        return type(self)(self.rows[kept], self.scores[kept] / self.scores[kept].max(initial=1e-9))
+        return type(self)(self.rows[kept], scaled(self.scores[kept]))
 
 
 NOTHING = Matches(np.zeros(0, np.int64), np.zeros(0))
@@ -80,10 +86,11 @@ class Ranking:
 
     def evidence(self, things: Array) -> list[Matches]:
         """Each thing's papers, best first, with their shares of its score."""
-        own = np.flatnonzero(np.isin(self.owners, things))
-        own = own[np.lexsort((self.rows[own], -self.credits[own]))]
+        own = np.flatnonzero(np.isin(self.owners, things, kind="table"))
+        own = own[np.lexsort((self.rows[own], -self.credits[own], self.owners[own]))]
         rows, owners, credits = self.rows[own], self.owners[own], self.credits[own]
-        return [Matches(rows[mask], credits[mask] / credits[mask].sum()) for mask in owners == things[:, None]]
+        spans = map(slice, np.searchsorted(owners, things).tolist(), np.searchsorted(owners, things, "right").tolist())
+        return [Matches(rows[span], credits[span] / credits[span].sum()) for span in spans]
 
 
 class Careers(NamedTuple):
@@ -102,17 +109,23 @@ class Careers(NamedTuple):
         papers = np.bincount(teams.values, np.minimum(teams.shares, 1), count)
         return cls(papers, _distinct_years(teams.values, ages, count), pause)
 
+    def log_standing(self, people: Array, weights: Weights) -> Array:
+        """Work on a subject counts less for those who write much else, have just begun, or have stopped."""
+        papers, years, pause = (column[people] for column in self)
+        established = weights.record * np.log(papers / (papers + ESTABLISHED)) + weights.career * np.log(years)
+        return np.asarray(established - weights.focus * np.log1p(papers) - weights.activity * pause)
+
 
 def fuse(by_text: Matches, by_meaning: Matches, weights: Weights) -> Matches:
     """Each paper's relevance, where the best has 1."""
     near = by_meaning.scores > UNRELATED
-    text = weights.text * by_text.scores / by_text.scores.max(initial=1e-9)
+    text = weights.text * scaled(by_text.scores)
     meaning = (
         weights.meaning * (by_meaning.scores[near] - UNRELATED) / (by_meaning.scores.max(initial=CLOSE) - UNRELATED)
     )
     rows, places = np.unique(np.concatenate([by_text.rows, by_meaning.rows[near]]), return_inverse=True)
     total = np.bincount(places, np.concatenate([text, meaning]), len(rows))
-    return Matches(rows[total > 0], (total[total > 0] / total.max(initial=1e-9)) ** weights.sharpness)
+    return Matches(rows[total > 0], scaled(total[total > 0]) ** weights.sharpness)
 
 
 def papers(catalogue: Catalogue, matches: Matches, weights: Weights) -> Ranking:
@@ -140,17 +153,17 @@ def people(
     worth = _at_home(catalogue, matches, venue_sizes, weights)
     worth *= _impact(catalogue, rows, weights) * _freshness(catalogue, rows, weights)
     places, authors, shares = admitted.authorships(catalogue, rows)
-    found, person_of = np.unique(authors, return_inverse=True)
     credits = worth[places] * shares
-    scores: Array = np.bincount(person_of, credits, len(found))
-    scores = scores * _distinct_years(person_of, catalogue.ages[rows[places]], len(found)) ** weights.sustained
-    # Focus: much of their work is on this. Standing: that work is not just one or two papers, years ago.
-    written, years, pause = (column[found] for column in careers)
-    standing = (written / (written + ESTABLISHED)) ** weights.record * years**weights.career
-    standing *= np.exp(-weights.activity * pause) / (written + 1) ** weights.focus
+    totals = np.bincount(authors, credits)
+    found = np.flatnonzero(totals > 0)
+    years = _distinct_years(authors, catalogue.ages[rows][places], len(totals), found)
     # If only a paper or two are about the subject, their authors are its experts, whoever they are.
     breadth = np.sum(matches.scores**2) - 1
-    scores *= standing ** (breadth / (breadth + NARROW))
+    scores = totals[found] * years**weights.sustained
+    scores *= np.exp(careers.log_standing(found, weights) * breadth / (breadth + NARROW))
+    if admitted.people is None and len(found) > MOST_PEOPLE:
+        best = np.sort(np.argpartition(-scores, MOST_PEOPLE)[:MOST_PEOPLE])
+        found, scores = found[best], scores[best]
     if topics:
         model, terms = topics
         scores *= np.exp(weights.topics * model.log_lift(model.people, found, terms))
@@ -172,7 +185,7 @@ def _freshness(catalogue: Catalogue, rows: Array, weights: Weights) -> Array:
     return np.asarray(np.exp(-weights.recency * catalogue.ages[rows]))
 
 
-def _distinct_years(owners: Array, ages: Array, count: int) -> Array:
+def _distinct_years(owners: Array, ages: Array, count: int, wanted: Array | slice = slice(None)) -> Array:
     seen = np.zeros(count, np.uint64)
     np.bitwise_or.at(seen, owners, np.uint64(1) << ages.astype(np.uint64))
-    return np.asarray(np.bitwise_count(seen), float)
+    return np.asarray(np.bitwise_count(seen[wanted]), float)

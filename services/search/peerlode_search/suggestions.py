@@ -7,7 +7,7 @@ import numpy as np
 from peerlode_core.arrays import Array
 from peerlode_core.topics import TopicModel
 from peerlode_search.catalogue import Catalogue
-from peerlode_search.ranking import Matches, Ranking
+from peerlode_search.ranking import Matches, Ranking, scaled
 
 PROFILE_PAPERS = 30  # a person's newest stand for their interests
 RECENT_YEARS = 3
@@ -52,7 +52,7 @@ def citations(catalogue: Catalogue, matches: Matches, authors: Array, weights: C
     citing, cited = catalogue.cited_by(near.rows)
     votes = np.bincount(cited, near.scores[citing], size)
     scores = np.bincount(matches.rows, matches.scores, size) * (1 + catalogue.citations) ** weights.popularity
-    scores = scores / scores.max(initial=1e-9) + weights.cocited * votes / votes.max(initial=1e-9)
+    scores = scaled(scores) + weights.cocited * scaled(votes)
     own = np.unique(catalogue.papers_of_any(authors))
     scores[own] *= 1 + weights.own
     scores *= (1 + np.bincount(catalogue.cited_by(own)[1], minlength=size)) ** weights.habit
