@@ -3,23 +3,19 @@
 import csv
 import math
 import re
-import warnings
 import zipfile
 from collections import deque
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from itertools import chain, islice
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
 
 from peerlode_core.decoding import LONGEST_LINE, blocks_of, decode, lines_of
-from peerlode_core.errors import InvalidError, PeerlodeError, TooLargeError
+from peerlode_core.errors import InvalidError
 from peerlode_core.text import fold
+from peerlode_core.workbooks import MOST_COLUMNS, worksheets
 
 MOST_TITLE_LINES = 50  # above the header
-MOST_COLUMNS = 1000
-MOST_ROWS = 1 << 20  # of a worksheet, as in Excel
-LARGEST_WORKBOOK = 500_000_000  # bytes, unpacked
 CUT_OFF = "the file is cut off"
 
 _SEPARATORS = ",;\t|"
@@ -140,18 +136,14 @@ def text_rows(lines: Iterator[str], *layouts: Columns) -> Iterator[Row]:
 
 def workbook_rows(file: IO[bytes], *layouts: Columns) -> Iterator[Row]:
     """From every visible worksheet that has the header."""
-    headed, size = False, 0
-    for name, rows in _worksheets(file):
+    headed = False
+    for name, rows in worksheets(file):
         head = list(islice(rows, MOST_TITLE_LINES + 1))
         headers = (_places(cells, layouts) for cells in head)
         start, places = max(enumerate(headers, 1), key=lambda found: len(found[1]), default=(0, {}))
         if places:
             headed = True
             for number, cells in enumerate(chain(head[start:], rows), start + 1):
-                if number > MOST_ROWS:
-                    raise TooLargeError(f"A worksheet has more than {MOST_ROWS:,} rows.")
-                if (size := size + sum(map(len, cells)) + len(cells)) > LARGEST_WORKBOOK:  # cells may share one text
-                    raise _too_large()
                 if cells != head[start - 1] and (row := _row(number, cells, places, name)):
                     yield row
     if not headed:
@@ -216,42 +208,6 @@ def _loosely(line: str, header: Header) -> tuple[list[str], str]:
     if len(cells) == len(header.cells):
         return cells, ""
     return [], "a quote is never closed" if line.endswith("\n") else CUT_OFF
-
-
-def _worksheets(file: IO[bytes]) -> Iterator[tuple[str, Iterator[list[str]]]]:
-    import openpyxl
-
-    if sum(member.file_size for member in zipfile.ZipFile(file).infolist()) > LARGEST_WORKBOOK:
-        raise _too_large()
-    warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions, which are not read
-
-    def visible() -> Iterator[Any]:
-        workbook = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
-        yield from (sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible")
-
-    for sheet in _unless_damaged(visible()):
-        sheet.reset_dimensions()  # many programs state them wrongly
-        rows = _unless_damaged(sheet.iter_rows(values_only=True))
-        yield sheet.title, (list(map(_text, values[:MOST_COLUMNS])) for values in rows)
-
-
-def _too_large() -> TooLargeError:
-    return TooLargeError(f"The workbook unpacks to more than {LARGEST_WORKBOOK // 10**6} MB. Save it as CSV.")
-
-
-def _unless_damaged(items: Iterator[Any]) -> Iterator[Any]:
-    try:
-        yield from items
-    except PeerlodeError:
-        raise
-    except Exception as error:  # openpyxl passes on whatever zipfile and its XML parser raise
-        raise InvalidError(f"The workbook is damaged: {str(error)[:200]}") from None
-
-
-def _text(value: Any) -> str:
-    if isinstance(value, datetime):
-        return value.date().isoformat()
-    return "" if value is None else str(value)
 
 
 def _row(number: int, cells: Sequence[str], places: Mapping[str, int], sheet: str = "") -> Row | None:

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from peerlode_core import sheets
+from peerlode_core import sheets, workbooks
 from peerlode_core.decoding import lines_of
 from peerlode_core.errors import InvalidError, TooLargeError
 
@@ -81,7 +81,7 @@ def test_a_stray_quote_costs_no_neighbour():
 
 
 def test_a_workbook_bomb_is_refused(monkeypatch):
-    monkeypatch.setattr(sheets, "LARGEST_WORKBOOK", 1_000_000)
+    monkeypatch.setattr(workbooks, "LARGEST_WORKBOOK", 1_000_000)
     file = io.BytesIO(workbook(a=[["name"], ["A"]]))
     with zipfile.ZipFile(file, "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/filler.xml", " " * 2_000_000)

@@ -1,6 +1,6 @@
 import pytest
 
-from peerlode_extractor import teams
+from peerlode_extractor import name_lists, teams
 
 
 @pytest.mark.parametrize(
@@ -24,7 +24,7 @@ from peerlode_extractor import teams
     ],
 )
 def test_a_typed_list_of_names_is_parted_where_people_end(typed, names):
-    assert [author["name"] for author in teams.split(typed)] == names
+    assert [author["name"] for author in name_lists.split(typed)] == names
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""A paper's authors: lists of names as people type them, and details that a source prints apart from their owners."""
+"""A paper's authors, and which of them owns a detail that a source prints apart."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,31 +13,8 @@ from peerlode_extractor.entries import BadRecordError
 MOST_AUTHORS = 20_000
 Author = dict[str, Any]
 
-_ASIDE = r"\((?:[^()]|\([^()]*\))*+\)"
-_STRONG = re.compile(rf"{_ASIDE}|&#?\w+;|([;\n|；、])")
-_AND = re.compile(rf"{_ASIDE}|(\s(?:and|AND|&)\s)")
-_COMMA = re.compile(rf"{_ASIDE}|([,，])")
-_DETAIL = re.compile(rf"{_ASIDE}|<[^<>@]*@[^<>]*>")
-_INITIALS = re.compile(r"(?:[^\W\d_]{1,2}\.[ -]{0,2})+[A-Z]?|[A-Z](?:[ -]?[A-Z]){0,2}")
-_SUFFIX = re.compile(r"(?:Jr|Sr|II|III|IV)\.?")
-_OTHERS = re.compile(r"(?i)^(?:and|&) |(?:^|[ ,])(?:et\.? al\.?|others|\.\.\.|…)$")
-_ONE_WORD = re.compile(r"(?:(?:[a-z]{1,3}|Van|Von|De|Del|Di|Da) )*[^\s\u3040-\ud7a3]+")
-_LONGEST_LIST = 1_000_000
+INITIALS = re.compile(r"(?:[^\W\d_]{1,2}\.[ -]{0,2})+[A-Z]?|[A-Z](?:[ -]?[A-Z]){0,2}")
 _MOST_COMPARISONS = 200_000
-
-
-def split(text: str) -> list[Author]:
-    """From "Ana Voss (Reef Lab); Wei Lin", "Ana Voss, Wei Lin and Bo Ek", "Voss, A., Lin, W." and the like."""
-    if len(text) > _LONGEST_LIST:
-        raise BadRecordError(f"the list of authors is longer than {_LONGEST_LIST:,} characters")
-    names = _cut(_STRONG, text)
-    if len(names) == 1:
-        groups = [_cut(_COMMA, group) for group in _cut(_AND, names[0])]
-        inverted = len(groups) > 1 and all(len(parts) == 2 and not _SUFFIX.fullmatch(parts[1]) for parts in groups)
-        names = [name for parts in groups for name in ([", ".join(parts)] if inverted else _paired(parts))]
-    elif names and all(" " in name for name in _cut(_AND, names[-1])):  # else "and" is part of a group's name
-        names[-1:] = _cut(_AND, names[-1])
-    return [author for name in names if (author := _with_details(name))["name"]]
 
 
 def named(names: Iterable[str]) -> list[Author]:
@@ -103,17 +80,15 @@ def hand_out(addresses: Mapping[str, Sequence[int]], authors: Sequence[Author]) 
 
 
 def _likeness(user: str, name: str) -> int:
+    """How many letters of an address's first part the name explains. A short word must stand at one end."""
     words = _words(" ".join(name.split(",")[::-1]))
-    whole = sum(
-        len(word)
-        for word in words
-        if word in user and (len(word) > 2 or user.startswith(word) or user.endswith(word)) and len(word) > 1
-    )
+    ends = user[:2], user[-2:]
+    whole = sum(len(word) for word in words if (word in user if len(word) > 2 else len(word) == 2 and word in ends))
     initials = "".join(word[0] for word in words)
     if len(words) > 1 and user in (initials, initials[0] + initials[-1]):
         return len(user)
     if len(words) > 1 and not whole and len(words[-1]) > 5 and words[-1][:5] in user:
-        return 5
+        return 5  # a family name, cut short
     return whole + user.startswith(initials[0]) if whole > 2 or (whole and len(user) <= 5) else 0
 
 
@@ -128,50 +103,6 @@ def _parts(name: str) -> tuple[tuple[str, ...], str]:
     family, comma, given = name.partition(",")
     if not comma:
         given, _, family = name.rpartition(" ")
-        if _INITIALS.fullmatch(family):
+        if INITIALS.fullmatch(family):
             given, family = family, given
     return _words(family), "".join(_words(given))
-
-
-def _cut(separators: re.Pattern[str], text: str) -> list[str]:
-    """Not inside brackets."""
-    pieces, start = [], 0
-    for found in separators.finditer(text):
-        if found[1]:
-            pieces.append(text[start : found.start()])
-            start = found.end()
-    return [piece for piece in map(str.strip, [*pieces, text[start:]]) if piece]
-
-
-def _paired(parts: list[str]) -> list[str]:
-    """Commas part people, and also a family name from its given names."""
-    names: list[str] = []
-    complete = True
-    for part in parts:
-        bare = _DETAIL.sub("", part).strip(" *")
-        if names and _SUFFIX.fullmatch(bare):
-            names[-1] += f", {part}"
-        elif _OTHERS.fullmatch(bare):
-            continue
-        elif not complete and (
-            _INITIALS.fullmatch(bare) or _ONE_WORD.fullmatch(bare) or _ONE_WORD.fullmatch(names[-1])
-        ):
-            names[-1] += f", {part}"
-            complete = True
-        else:
-            names.append(part)
-            complete = bare != part
-    return names
-
-
-def _with_details(text: str) -> Author:
-    """Review tools print "Name (Affiliation)", "Name <e-mail>", and a star at the contact author."""
-    author: Author = {}
-    for detail in _DETAIL.finditer(text):
-        if detail[0].startswith("<"):
-            author["email"] = detail[0][1:-1]
-        elif not _DETAIL.sub("", text[detail.end() : detail.end() + 300]).strip(" *."):
-            author["affiliation"] = detail[0][1:-1]
-    if "affiliation" in author:
-        text = text.replace(f"({author['affiliation']})", "")
-    return {"name": _OTHERS.sub("", re.sub("<[^<>@]*@[^<>]*>", "", text).strip(" *")).strip(" ,"), **author}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from peerlode_extractor import identifiers, latex, teams
+from peerlode_extractor import identifiers, latex, name_lists, teams
 from peerlode_extractor.entries import BadRecordError, Fields
 from peerlode_extractor.syntax.json import JsonFormat, dig, listed
 from peerlode_extractor.syntax.xml import XmlFormat, children, first_text, text
@@ -66,7 +66,7 @@ def _typed(line: str) -> list[teams.Author]:
     """In "A. Voss (1), W. Lin (2) ((1) Reef Lab, (2) Kelp Centre)", the numbers name affiliations."""
     team, _, key = " ".join(latex.text(line).split()).partition("((")
     places = dict(re.findall(r"(\d{1,3})\)\s*(.*?)[\s,;]*(?:\((?=\d{1,3}\))|\)$|$)", key[:10_000]))
-    authors = teams.split(team)
+    authors = name_lists.split(team)
     for author in authors:
         if re.fullmatch(r"(?:[\d, ]|and)+", numbers := author.get("affiliation", "")):
             author["affiliation"] = [places.get(number) for number in re.findall(r"\d+", numbers)]

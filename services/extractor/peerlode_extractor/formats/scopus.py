@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from peerlode_core import contact
 from peerlode_core.sheets import Columns
-from peerlode_extractor import identifiers, teams
+from peerlode_extractor import identifiers, name_lists, teams
 from peerlode_extractor.entries import Fields
 from peerlode_extractor.syntax.tables import Cells, TableFormat
 
@@ -68,7 +68,7 @@ def _entries(cells: Cells) -> Iterator[Fields]:
 
 
 def _authors(cells: Cells) -> list[teams.Author]:
-    short = [author["name"] for author in teams.split(_present(cells["authors"]))]
+    short = [author["name"] for author in name_lists.split(_present(cells["authors"]))]
     full = [
         found for name in cells["full names"].split(";") if (found := _FULL_NAME.fullmatch(name.strip())) and found[1]
     ]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from peerlode_core.sheets import Columns
-from peerlode_extractor import identifiers, teams
+from peerlode_extractor import identifiers, name_lists, teams
 from peerlode_extractor.entries import Fields
 from peerlode_extractor.formats import scopus
 from peerlode_extractor.syntax.tables import Cells, TableFormat
@@ -76,7 +76,7 @@ def _listed_authors(cells: Cells) -> list[teams.Author]:
     names = cells["authors"]
     if names.startswith("['"):  # a list as pandas writes it
         names = "; ".join(single or double for single, double in re.findall(r"""'([^']*)'|"([^"]*)\"""", names))
-    authors = teams.split(re.sub(r"(?<= [A-Z])\.$|(?<= [A-Z]{2})\.$", "", names) if "pmid" in cells else names)
+    authors = name_lists.split(re.sub(r"(?<= [A-Z])\.$|(?<= [A-Z]{2})\.$", "", names) if "pmid" in cells else names)
     for column, key in _DETAILS.items():
         values = [value.strip() for value in re.split("[;\n]", cells[column].replace("|c|", ""))]
         if len(values) == 1 and column == "affiliations":

@@ -11,10 +11,10 @@ from peerlode_extractor.entries import LONGEST_RECORD, TOO_LONG, BadRecordError,
 
 MOST_TAGS = 500_000  # in a record, which also bounds its nesting
 _PROLOG = re.compile(r"""\s*+(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>\s*)*+""", re.DOTALL)
-_ROOT = re.compile(r"<([\w.-]+:)?([\w.-]+)[^<>]*?(/?)>")
+_ROOT = re.compile(r"<([\w.-]++:)?([\w.-]++)[^<>]*?(/?)>")
 _LONGEST_TAG = 100
 _BATCH = 32
-_PREFIX = re.compile(r"""xmlns:(?!xml)([A-Za-z][\w.-]*)\s*=""", re.ASCII)
+_PREFIX = re.compile(r"""xmlns:(?!xml)([A-Za-z][\w.-]{0,30})\s*=""", re.ASCII)
 _ENTITY = re.compile(r"&(\w+);")
 _ONLY_STANDARD = " (standard ones are known, and no other is expanded)"
 _START, _END = 1, 2  # the groups of a mark
