@@ -44,6 +44,15 @@ def test_ids_of_merged_papers_and_people_keep_working_and_come_back(network, pap
     assert set(network.replica()) == {first, second}
 
 
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+def test_a_record_that_finds_a_better_match_takes_no_id_with_it(network, paper, order):
+    twins = [paper("r1") | {"id": venue, "venue": venue} for venue in ("Reef Workshop", "Ocean Congress")]
+    network.add(*twins)
+    network.add(twins[order[0]] | {"id": "x", "venue": twins[order[1]]["venue"][:5]}, source="other")
+    network.add(twins[order[1]] | {"id": "y"}, source="other")
+    assert [network.paper(twin["id"]).id for twin in twins] == sorted(network.replica()) == ["pl-w1", "pl-w2"]
+
+
 def test_a_corrected_record_leaves_the_paper_that_it_was_not(network, paper):
     network.add(paper("r1") | {"doi": "10.1/r1"})
     network.add(paper("r2") | {"doi": "10.1/r1"}, source="other")

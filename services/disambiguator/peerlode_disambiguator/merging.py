@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from itertools import count
 
 import sqlalchemy as sa
 
@@ -11,7 +10,6 @@ from peerlode_core.storage import take_numbers
 from peerlode_disambiguator import backlog, deriving, records, store
 from peerlode_disambiguator import tables as t
 from peerlode_disambiguator.identity.commonness import Commonness
-from peerlode_disambiguator.identity.continuity import carry_ids
 from peerlode_disambiguator.linkage import duplicates
 from peerlode_disambiguator.linkage.sources import Sourced
 
@@ -54,22 +52,24 @@ def _differs(old: Sourced, new: Sourced) -> bool:
 
 
 def _number(connection: sa.Connection, groups: list[list[Sourced]]) -> tuple[dict[int, list[Sourced]], dict[int, int]]:
-    """Each group under its paper's id, and the ids that were merged into others. Ids pass on as people's do."""
-    before = {record.id: record.paper for group in groups for record in group if record.paper}
-    known = [[record.id for record in group] for group in groups if any(record.paper for record in group)]
-    succession = carry_ids(known, before, {}, count(-1, -1))
-    papers, homeless = {}, defaultdict(list)
+    """Each group under its paper's id, and the ids that were merged into others.
+
+    An id stays with the record that it was made for, or else its paper's oldest. Of two ids, the older survives.
+    """
+    known = (record for group in groups for record in group if record.paper)
+    keepers = {r.paper: r for r in sorted(known, key=lambda r: (r.first_paper == r.paper, -r.id))}
+    papers, merged, homeless = {}, {}, defaultdict(list)
     for group in groups:
-        if (paper := succession.owners.get(group[0].id, 0)) > 0:
-            papers[paper] = group
+        if claims := sorted(record.paper for record in group if keepers.get(record.paper) is record):
+            papers[claims[0]] = group
+            merged |= dict.fromkeys(claims[1:], claims[0])
         else:
             homeless[min(record.first_paper for record in group)].append(group)
     in_use = {row.id for row in rows_in(connection, sa.select(t.papers.c.id), t.papers.c.id, homeless)}
     papers |= {first: waiting.pop(0) for first, waiting in homeless.items() if first and first not in in_use}
     fresh = sorted((group for waiting in homeless.values() for group in waiting), key=lambda group: group[0].id)
     papers.update(zip(take_numbers(connection, "papers", len(fresh)), fresh, strict=True))
-    heirs = {succession.owners.get(group[0].id): paper for paper, group in papers.items()}
-    return papers, {paper: heirs[heir] for paper, heir in succession.merged_into.items()}
+    return papers, merged
 
 
 def _redirect(connection: sa.Connection, merged: dict[int, int], living: Collection[int]) -> None:

@@ -1,3 +1,5 @@
+from itertools import product
+
 import pytest
 
 from peerlode_core.stubs.common.v1.common_pb2 import Record
@@ -92,6 +94,14 @@ def test_authors_line_up_under_their_fullest_names():
         2: ["Belkadi Y"],
         3: ["Henrike Stavenow"],
     }
+
+
+def test_a_team_of_thousands_with_one_family_name_lines_up():
+    given = ["".join(letters) for letters in product("bcdfghjklmnpr", "aeiou", "bdgklmnprst", "aeiou")]
+    full, short = (
+        record(source, team="; ".join(f"{name[:size]} Voss" for name in given)) for source, size in [("a", 4), ("b", 1)]
+    )
+    assert {len(same) for same in teams.line_up([full, short]).values()} == {2}
 
 
 def test_the_best_of_each_field_is_kept():

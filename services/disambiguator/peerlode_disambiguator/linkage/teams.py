@@ -1,13 +1,16 @@
 """Lines up the author lists of one paper's records, whatever their order and spelling."""
 
-from collections import defaultdict
+from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from peerlode_core.stubs.common.v1.common_pb2 import Author, Record
 from peerlode_disambiguator.identity import matching
 from peerlode_disambiguator.identity.names import Name, parse, parsed
 from peerlode_disambiguator.linkage.sources import Sourced
+
+MOST_TRIES = 30  # among the authors of one family name, so that a huge team costs no quadratic time
 
 
 class Member(NamedTuple):
@@ -83,15 +86,17 @@ def _pair(ours: list[Member], theirs: list[Member], passes: Sequence[_Pass]) -> 
     pairs: dict[int, int] = {}
     free = {member.place: member for member in ours}
     for keys, names_must_match in passes:
-        filed = defaultdict(list)
+        filed = defaultdict[Hashable, OrderedDict[int, Member]](OrderedDict)
         for member in free.values():
             for key in keys(member):
-                filed[key].append(member)
+                filed[key][member.place] = member
         for member in (member for member in theirs if member.place not in pairs):
-            for other in (other for key in keys(member) for other in filed.get(key, ()) if other.place in free):
-                if not names_must_match or matching.match(member.name, other.name) is not None:
-                    pairs[member.place] = free.pop(other.place).place
-                    break
+            others = (other for key in keys(member) for other in islice(filed[key].values(), MOST_TRIES))
+            fitting = (o for o in others if not names_must_match or matching.match(member.name, o.name) is not None)
+            if other := next(fitting, None):
+                pairs[member.place] = free.pop(other.place).place
+                for key in keys(other):
+                    filed[key].pop(other.place, None)
     return pairs
 
 
