@@ -13,12 +13,16 @@ import httpx
 import numpy as np
 
 from benchmarks.command import output_of, serving
+from benchmarks.library import opened
 from benchmarks.search_quality import average_precision
 from peerlode_core import ids
+from peerlode_core.settings import Settings
 from peerlode_core.text import terms
 from peerlode_search.filters import Filter
 from peerlode_search.index import PaperIndex
-from peerlode_search.query import Query
+from peerlode_search.query import Query, interpret
+from peerlode_search.rankers import Fused, Question
+from peerlode_search.ranking import Weights
 
 HELD_OUT = ("vispubdata", 1), ("vispubdata", 2), ("acl", 1)  # years; vispubdata's last has only 11 papers
 SAMPLE, DEPTH = 500, 100
@@ -43,10 +47,23 @@ def cited(paper: dict) -> set[str]:
     return {*paper.get("references", ()), *(one["value"] for one in paper.get("outside_references", ()))}
 
 
+def cited_authors(folder: Path, asked: list[tuple[str, set[int]]]) -> dict:
+    """What citations add to expert search, if the authors whom a paper cites are the experts on its title."""
+    with opened(Settings(data=folder)) as (library, _):
+        edition, found = library.edition(), {"with citations": [], "without": []}
+        for title, papers in asked:
+            question = Question(library, edition, interpret(title, library.lexicon(edition)), Filter())
+            right = set(edition.catalogue.authors.take(edition.catalogue.rows(np.array(list(papers)))).values)
+            for scores, weights in zip(found.values(), (Weights(), Weights(citations=0)), strict=True):
+                scores.append(average_precision(Fused(question, weights).people().things, right))
+    return {name: round(float(np.mean(scores)), 3) for name, scores in found.items()}
+
+
 def measure(folder: Path, files: list[Path], years: int) -> dict:
     earlier, manuscripts = split(folder, files, years)
     number_of = {paper.get(key, "").lower(): number for number, paper in enumerate(earlier, 1) for key in ("id", "doi")}
     index, scores = PaperIndex(folder / "search/index"), {"venues": [], "citations": []}
+    citing = []
     with serving(folder) as url, httpx.Client(base_url=url, trust_env=False, timeout=600) as http:
 
         def suggested(kind: str, paper: dict) -> list[dict]:
@@ -71,10 +88,11 @@ def measure(folder: Path, files: list[Path], years: int) -> dict:
                     rankings.append([name for name, _ in votes.most_common(DEPTH)])
                 scores["venues"].append([average_precision(ranked, {venue}) for ranked in rankings])
             if right := {number_of[key.lower()] for key in cited(paper) if key.lower() in number_of}:
+                citing.append((paper["title"], right))
                 ours = [ids.PAPER.parse(hit["paper"]["id"]) for hit in suggested("citations", paper)]
                 rankings = ours, [number for number, _ in near[:DEPTH]]
                 scores["citations"].append([average_precision(ranked, right) for ranked in rankings])
-    report = {}
+    report = {"experts": cited_authors(folder, citing)} if citing else {}
     for kind, rows in scores.items():
         if rows:
             ours, *peers = np.mean(rows, 0).tolist()

@@ -65,7 +65,7 @@ class PaperIndex:
 
     def count(self, phrase: Sequence[str]) -> int:
         """The papers that have the terms side by side."""
-        return self._index.searcher().search(self._phrase(phrase), 1).count if phrase else 0
+        return self._index.searcher().search(self._phrase(phrase), 1).count if phrase else 0  # type: ignore[attr-defined]
 
     def search(self, query: Query, admitted: Filter, limit: int) -> tuple[Array, Array]:
         """The ids of the best papers by BM25, best first, and their scores."""

@@ -11,14 +11,15 @@ from peerlode_search.ranking import Matches, Ranking, scaled
 
 PROFILE_PAPERS = 30  # a person's newest stand for their interests
 RECENT_YEARS = 3
+USUAL_PAUSE = 2  # years between a conference's meetings
 SIGNIFICANT = 2.0  # standard errors
 
 
 class VenueWeights(NamedTuple):
-    sharpness: float = 2.0
-    recency: float = 0.4  # lost in a year
-    habit: float = 0.5  # of the authors, beside 1 for the text
-    dormancy: float = 0.7  # lost in a year without papers
+    sharpness: float = 1.5
+    recency: float = 0.3  # lost in a year
+    habit: float = 0.3  # of the authors, beside 1 for the text
+    dormancy: float = 0.7  # lost in a year without papers, after the first few
 
 
 class CitationWeights(NamedTuple):
@@ -43,7 +44,7 @@ def venues(catalogue: Catalogue, matches: Matches, authors: Array, weights: Venu
     homes = catalogue.venues[rows]
     pause = np.full(catalogue.venues.max(initial=0) + 1, catalogue.ages.max(initial=0))
     np.minimum.at(pause, catalogue.venues, catalogue.ages)
-    return Ranking.summed(rows, homes, credits[rows] * np.exp(-weights.dormancy * pause[homes]))
+    return Ranking.summed(rows, homes, credits[rows] * np.exp(-weights.dormancy * (pause[homes] - USUAL_PAUSE).clip(0)))
 
 
 def citations(catalogue: Catalogue, matches: Matches, authors: Array, weights: CitationWeights) -> Ranking:
