@@ -73,7 +73,7 @@ def test_embeddings_find_meaning_and_never_depend_on_the_cache(database):
 
 def test_only_an_idle_server_fills_the_cache(database, tmp_path, monkeypatch):
     with database.write() as connection:
-        for name in store.INDEXED, store.MODEL_POSITION:
+        for name in store.INDEXED, store.SEARCHABLE, store.MODEL_POSITION:
             set_counter(connection, name, 1)
     filler = filling.Filler(Settings(), tmp_path, database, lambda: False)
     assert not filler.is_pending()

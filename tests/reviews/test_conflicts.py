@@ -80,6 +80,10 @@ def test_an_author_whom_the_network_does_not_know_is_never_their_own_reviewer(ne
     assert found["stranger"] == UNCHECKED
 
 
+def test_an_authors_id_counts_under_a_new_name(network):
+    assert network.verdicts(by({"id": "finn", "name": "Rue Castellane"}))["finn"] == ("conflict", "author")
+
+
 def test_a_manuscript_without_authors_clears_nobody_and_its_preprint_gives_them_away(network):
     found = network.verdicts(by(title="Coral Bleaching in Marine Heatwaves."))
     assert (found["finn"], found["hugo"]) == (("conflict", "author"), UNCHECKED)

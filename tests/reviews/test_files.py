@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 from pathlib import Path
 
 import openpyxl
@@ -101,6 +102,12 @@ def test_an_institution_counts_even_if_the_sheet_does_not_say_whose_it_is(saved)
     sheet = "id,title,authors,affiliations\n1,Coral,Ann Lee; Bo Chen; Cy Dent,Tarn University; Keld College\n"
     (found,) = manuscripts.read_manuscripts(saved(sheet))
     assert {"Tarn University", "Keld College"} <= {author.get("affiliation") for author in found["authors"]}
+
+
+def test_json_lines_can_declare_conflicts_too(saved):
+    line = json.dumps({"title": "Coral", "seats": 2, "conflicts": ["bo@k.edu", ANN]})
+    found, plain = manuscripts.read_manuscripts(saved(line + '\n{"title": "Reefs"}', "call.jsonl"))
+    assert (found["conflicts"], found["seats"], plain["conflicts"]) == ([{"email": "bo@k.edu"}, ANN], 2, [])
 
 
 def test_pasted_text_is_a_title_and_an_abstract(saved):

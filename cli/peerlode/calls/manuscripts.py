@@ -4,14 +4,17 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
+
+import orjson
 
 from peerlode.calls import people, tables
 from peerlode.calls.people import Entry
 from peerlode.commands.files import read_records
 from peerlode.output import messages
-from peerlode_core import contact, sheets
+from peerlode_core import contact, decoding, sheets
 from peerlode_core.errors import InvalidError
 from peerlode_core.text import plain
 
@@ -65,7 +68,8 @@ def read_manuscripts(path: Path) -> list[Manuscript]:
             and not (text := tables.text_of(file)).startswith("{")
         ):
             return [of_text(text)]
-        extras = [row for row in sheets.read(file, _EXTRAS) if row.cells["title"]] if is_sheet else []
+        rows = sheets.read(file, _EXTRAS) if is_sheet else _json_rows(file)
+        extras = [row for row in rows if row.cells["title"]]
         authors = _workbook_authors(file) if is_sheet and sheets.is_workbook(file) else {}
     manuscripts = _with_authors(_of_records(path), authors)
     with tables.naming(path):
@@ -88,6 +92,27 @@ def _of_records(path: Path) -> list[Manuscript]:
         facts = {"title": record.title, "abstract": record.abstract, "year": record.year or None}
         manuscripts.append({"id": record.id or str(number), **facts, "authors": list(filter(None, authors))})
     return manuscripts
+
+
+def _json_rows(file: IO[bytes]) -> Iterator[sheets.Row]:
+    """The keys that a call's JSON Lines may have beyond a paper's, as a sheet would give them."""
+
+    def cell(value: Any) -> str:
+        if isinstance(value, dict):
+            placed = value.get("affiliation") and f"{value.get('name') or 'All'} ({value['affiliation']})"
+            return next(
+                (str(value[key]) for key in ("id", "orcid", "email") if value.get(key)), placed or value.get("name", "")
+            )
+        return ";".join(map(cell, value)) if isinstance(value, list) else str(value)
+
+    file.seek(0)
+    for number, line in enumerate(decoding.lines_of(decoding.decode(decoding.blocks_of(file))), 1):
+        with suppress(orjson.JSONDecodeError):  # the reader of papers reports it
+            if isinstance(found := orjson.loads(line), dict):
+                extras = {
+                    key: cell(found[key]) for key in ("conflicts", "fields", "seats") if found.get(key) is not None
+                }
+                yield sheets.Row(number, {"title": str(found.get("title") or ""), **extras})
 
 
 def _authors(file: IO[bytes], columns: sheets.Columns) -> dict[str, list[Entry]]:

@@ -29,7 +29,7 @@ class Identity:
     possible: set[int] = field(default_factory=set)  # the likely, and namesakes whom nothing rules out
     is_found: bool = False
     names: list[Name] = field(default_factory=list)
-    addresses: set[str] = field(default_factory=set)  # e-mail and ORCID
+    addresses: set[str] = field(default_factory=set)  # e-mail, ORCID and id
 
 
 def identify(connection: sa.Connection, entries: Sequence[Entry]) -> tuple[list[Identity], dict[int, Profile]]:
@@ -49,6 +49,7 @@ def identify(connection: sa.Connection, entries: Sequence[Entry]) -> tuple[list[
     for entry, one in zip(entries, found, strict=True):
         if not one.likely and one.names:
             _by_name(one, entry, namesakes, posts)
+            one.possible |= held[entry.id] | held[entry.email.lower()]  # they may have changed their name
     return found, profiles | named
 
 
@@ -64,7 +65,8 @@ def _holders(connection: sa.Connection, entries: Sequence[Entry]) -> dict[str, s
 
 def _by_address(entry: Entry, held: dict[str, set[int]], profiles: dict[int, Profile]) -> Identity:
     name = parse(entry.name)
-    addresses = set(filter(None, (entry.email.lower(), ids.orcid(entry.orcid or entry.person or entry.id))))
+    own = "" if entry.id.isdecimal() or entry.id == entry.name else entry.id  # a number may be a row's in any sheet
+    addresses = set(filter(None, (own, entry.email.lower(), ids.orcid(entry.orcid or entry.person or entry.id))))
 
     def agreeing(people: Collection[int]) -> set[int]:
         """A sheet's row number may be a stranger's source id, and a paper may give one address for all its authors."""

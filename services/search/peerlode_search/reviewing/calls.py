@@ -63,19 +63,17 @@ class Roster:
         self.authors = [self._add(manuscript.authors) for manuscript in call.manuscripts]
         self.shunned = [self._add(manuscript.conflicts) for manuscript in call.manuscripts]
         self.shunned_by_members = [self._add(member.conflicts) for member in call.pool]
-        self._members = defaultdict[str, set[int]](set)
-        for keys in _other_labels, lambda member: [label(member.who)]:  # a member's own label outranks the rest
-            filed = defaultdict(set)
-            for place, member in enumerate(call.pool):
-                for key in filter(None, keys(member)):
-                    filed[fold(key)].add(place)
-            self._members.update(filed)
-        unlabelled = {pair.reviewer for pair in call.pairs if fold(pair.reviewer) not in self._members}
+        self._by_label, self._by_anything = defaultdict[str, set[int]](set), defaultdict[str, set[int]](set)
+        for place, who in enumerate(member.who for member in call.pool if call.pairs):
+            self._by_label[label(who)].add(place)
+            for key in filter(None, (label(who), who.person, who.email, who.orcid, who.name)):
+                self._by_anything[fold(key)].add(place)
+        unlabelled = {text for text in {pair.reviewer for pair in call.pairs} if not self.labelled(text)}
         self.strangers = {text: self._add([_entry(text)])[0] for text in sorted(unlabelled)}
 
     def labelled(self, reference: str) -> set[int]:
-        """The pool's members that go by a reference which is not among the `strangers`."""
-        return self._members[fold(reference)]
+        """The pool's members that go by a reference. Two ids may differ only in case, so the very label comes first."""
+        return self._by_label.get(reference) or self._by_anything.get(fold(reference), set())
 
     def _add(self, entries: Iterable[Entry]) -> list[int]:
         places = []
@@ -84,10 +82,6 @@ class Roster:
             if places[-1] == len(self.others):
                 self.others.append(entry)
         return list(dict.fromkeys(places))
-
-
-def _other_labels(member: Member) -> list[str]:
-    return [member.who.person, member.who.email, member.who.orcid, member.who.name]
 
 
 def _entry(reference: str) -> Entry:

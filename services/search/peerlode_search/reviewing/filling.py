@@ -27,10 +27,9 @@ class Filler:
         if not self._is_wanted:
             return False
         with self._database.read() as connection:
-            indexed, modelled, filled = (
-                counter(connection, name) for name in (store.INDEXED, store.MODEL_POSITION, self._counter)
-            )
-        if indexed != self._position or modelled < indexed or self._is_busy():
+            names = store.INDEXED, store.SEARCHABLE, store.MODEL_POSITION, self._counter
+            indexed, searchable, modelled, filled = (counter(connection, name) for name in names)
+        if indexed != self._position or min(searchable, modelled) < indexed or self._is_busy():
             self._below = self._below if indexed == self._position else _TOP
             self._position, self._quiet_since = indexed, time.monotonic()
         return filled != indexed and time.monotonic() - self._quiet_since > QUIET_SECONDS

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from datetime import date
 
 import numpy as np
 
@@ -28,11 +27,10 @@ class Records:
     def __init__(self, wanted: Wanted, catalogue: Catalogue, library: Library, report: Callable[[float], None]) -> None:
         own = [_counted(catalogue, *member) for member in wanted]
         rows, places = np.unique(np.concatenate([np.zeros(0, int), *own]), return_inverse=True)
-        self.ids, years = catalogue.ids[rows], catalogue.years[rows]
-        newest = min(int(catalogue.years.max(initial=0)), date.today().year)
+        self.ids = catalogue.ids[rows]
         texts, titles = library.papers(self.ids, report)
         written = Lists.of(np.array([len(theirs) for theirs in own], int), places)
-        self.expertise = Expertise(texts, written, np.where(years > 0, np.maximum(newest - years, 0), 0))
+        self.expertise = Expertise(texts, written, catalogue.ages[rows])
         self._titled = defaultdict[str, list[int]](list)
         for place, title in enumerate(titles):
             self._titled[_key(title)].append(place)

@@ -24,7 +24,7 @@ def hotcrp(result: Result) -> Iterator[bytes]:
 
 
 def easychair(result: Result) -> Iterator[bytes]:
-    return tabular.csv_chunks(((match.reviewer.source_id, paper) for paper, match in _pairs(result)), _cell)
+    return tabular.csv_chunks(((_user(match), paper) for paper, match in _pairs(result)), _cell)
 
 
 def cmt(result: Result) -> list[bytes]:
@@ -40,7 +40,7 @@ def cmt(result: Result) -> list[bytes]:
 
 def openreview(result: Result, kind: str = "matches") -> list[bytes]:
     def user(match: Match) -> dict[str, Any]:
-        return {"user": match.reviewer.source_id or match.reviewer.person, "aggregate_score": match.score}
+        return {"user": _user(match), "aggregate_score": match.score}
 
     papers = {outcome.id: list(map(user, _unconflicted(getattr(outcome, kind)))) for outcome in result.items}
     return [orjson.dumps(papers, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)]
@@ -54,6 +54,10 @@ def openreview_scores(result: Result) -> Iterator[bytes]:
     users = [one.source_id for one in result.reviewers]
     rows = ((o.id, user, round(score, 5)) for o in result.items for user, score in zip(users, o.scores, strict=True))
     return tabular.csv_chunks(rows, _cell)
+
+
+def _user(match: Match) -> str:
+    return match.reviewer.source_id or match.reviewer.person
 
 
 def _unconflicted(matches: Iterable[Match]) -> Iterator[Match]:
