@@ -12,6 +12,7 @@ from peerlode_core.tabular import csv_chunks
 
 _KEPT = "id", "email", "orcid", "min_load", "max_load", "conflicts"
 _OPENALEX = re.compile(r"(?i)\bA[0-9]+/?$")
+_SURELY_OPENALEX = re.compile(r"\bA[0-9]{9,}/?$")  # a roster may number its own rows A1, A2
 
 
 def wanted(member: Entry) -> dict[str, str]:
@@ -19,12 +20,14 @@ def wanted(member: Entry) -> dict[str, str]:
     domain = "".join(member.get("email", "").rpartition("@")[1:])
     given = {field: member.get(field, "") for field in ("name", "orcid")}
     place = "; ".join(filter(None, (member.get("affiliation"), domain)))
-    return given | {"affiliation": place, "author": member.get("person", "")}
+    own = member.get("id", "") if _SURELY_OPENALEX.search(member.get("id", "")) else ""
+    return given | {"affiliation": place, "author": member.get("person", own)}
 
 
 def is_settled(members: Sequence[Entry], findings: Sequence[Any]) -> bool:
     """The list serves as the pool just as it is."""
-    return all(found["author"] and members[found["row"]].get("person") == found["author"] for found in findings)
+    pairs = ((members[found["row"]], found) for found in findings)
+    return all(found["author"] and member.get("person") == _person(member, found) for member, found in pairs)
 
 
 def write(original: Path, members: Sequence[Entry], findings: Sequence[Any]) -> Path:
@@ -34,8 +37,7 @@ def write(original: Path, members: Sequence[Entry], findings: Sequence[Any]) -> 
     for found in sorted(findings, key=lambda found: found["state"] == "found"):
         member = members[found["row"]]
         member = member | {"conflicts": "; ".join(map(_conflict, member.get("conflicts", ())))}
-        own = member.get("person", "")
-        person = own if own and not (found["author"] and _OPENALEX.search(own)) else found["author"]
+        person = _person(member, found)
         status, candidates = f"{found['state']}: {found['reason']}", "\n".join(map(describe, found["candidates"]))
         rows.append((member.get("name"), member.get("affiliation"), person, status, candidates, *map(member.get, kept)))
     content = codecs.BOM_UTF8 + b"".join(csv_chunks(rows))  # without the mark, Excel misreads accents
@@ -48,9 +50,16 @@ def write(original: Path, members: Sequence[Entry], findings: Sequence[Any]) -> 
 
 
 def describe(candidate: Any) -> str:
-    facts = candidate["name"], *candidate["institutions"][:2], f"{candidate['works']:,} works"
+    works = candidate["works"]
+    facts = candidate["name"], *candidate["institutions"][:2], f"{works:,} work{'s' * (works != 1)}"
     topics = f" on {' / '.join(candidate['topics'])}" if candidate["topics"] else ""
     return f"{candidate['id']}: {', '.join(facts)}{topics}"
+
+
+def _person(member: Entry, found: Any) -> Any:
+    """The user's own entry stays, unless it is another form of the OpenAlex id."""
+    own = member.get("person", "")
+    return own if own and not (found["author"] and _OPENALEX.search(own)) else found["author"]
 
 
 def _conflict(entry: Entry) -> str:

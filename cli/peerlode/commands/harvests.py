@@ -77,10 +77,14 @@ def list_harvests(context: typer.Context, limit: LimitOption = 50, form: FormatO
     if not found:
         messages.print("Nothing has been harvested.")
     rows = (
-        (h["job"]["id"], h["provider"], _subject(h), h["job"]["state"], h["fetched"], h["refreshed_at"], h["saved"])
+        (h["job"]["id"], h["provider"], _subject(h), h["job"]["state"], h["fetched"], _day(h), h["saved"])
         for h in found
     )
-    output.show(form, {"items": found}, ("id", "provider", "of", "state", "fetched", "refreshed_at", "saved"), rows)
+    output.show(form, {"items": found}, ("id", "provider", "of", "state", "fetched", "refreshed", "saved"), rows)
+
+
+def _day(job: Any) -> str:
+    return str(job["refreshed_at"] or "")[:10]
 
 
 def _subject(job: Any) -> str:

@@ -39,7 +39,7 @@ def test_from_two_spreadsheets_and_an_empty_folder_to_an_assignment(tmp_path, pr
             ("Marisol Quenneville", "A1"),
             ("Henrike Stavenow", "A2"),
         ]
-        assert "A5: Wei Wang, Keld Valley University, 1 works on Malaria vaccine uptake" in rows[0]["candidates"]
+        assert "A5: Wei Wang, Keld Valley University, 1 work on Malaria vaccine uptake" in rows[0]["candidates"]
 
         lines = text.replace("University,,doubtful", "University,A5,doubtful").splitlines(keepends=True)
         sheet.write_text("".join(line for line in lines if "Zeno" not in line))
@@ -89,6 +89,10 @@ def test_harvests_merge_resume_cancel_and_keep_neither_the_key_nor_an_erased_per
         assert server.until("/v1/harvests/pl-h1", lambda job: not job["saved"])["label"] is None
         server.settle()
     assert on_disk("Lindqvane") + on_disk(providers.settings["openalex_key"]) == []
+
+
+def test_a_lists_own_id_is_taken_for_an_author_only_if_it_is_as_long_as_one():
+    assert [found_people.wanted({"id": own})["author"] for own in ("A12", "A5000000012")] == ["", "A5000000012"]
 
 
 def test_the_sheet_reads_back_as_the_same_pool_and_never_replaces_an_edited_one(tmp_path):

@@ -51,7 +51,8 @@ class Harvester:
         except PeerlodeError as error:
             lacks_key = job.provider == "openalex" and not self._settings.openalex_key
             advice = _KEY_ADVICE if lacks_key and isinstance(error, UnavailableError) else ""
-            self._update(job, state=JobState.FAILED, error=f"{error}{advice}")
+            is_worth_keeping = job.targets is not None or job.kind == "people"
+            self._update(job, state=JobState.FAILED, error=f"{error}{advice}", saved=is_worth_keeping)
 
     def _find_next(self, job: Any) -> None:
         theirs = sa.select(people).where(people.c.harvest_id == job.id).order_by(people.c.id)

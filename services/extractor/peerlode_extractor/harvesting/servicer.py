@@ -62,11 +62,10 @@ class Harvests(HarvestServiceServicer):
         return found
 
     def RefreshHarvests(self, request: pb.RefreshHarvestsRequest, _: ServicerContext) -> pb.RefreshHarvestsResponse:
-        jobs = harvests.table
-        saved = sa.select(jobs).where(jobs.c.saved, jobs.c.targets.is_not(None) | (jobs.c.kind == "people"))
+        saved = sa.select(harvests.table).where(harvests.table.c.saved).order_by(harvests.table.c.id)
         with self._database.write() as connection:
             chosen = [harvests.get(connection, key) for key in dict.fromkeys(request.ids)]
-            chosen = chosen or list(connection.execute(saved.order_by(jobs.c.id)))
+            chosen = chosen or list(connection.execute(saved))
             for job in chosen:
                 runs.refresh(connection, job, request.full)
         self._background.wake()
