@@ -21,7 +21,7 @@ def wanted(member: Entry) -> dict[str, str]:
     given = {field: member.get(field, "") for field in ("name", "orcid")}
     place = "; ".join(filter(None, (member.get("affiliation"), domain)))
     own = member.get("id", "") if _SURELY_OPENALEX.search(member.get("id", "")) else ""
-    return given | {"affiliation": place, "author": member.get("person", own)}
+    return given | {"affiliation": place, "author": member.get("person") or own}
 
 
 def is_settled(members: Sequence[Entry], findings: Sequence[Any]) -> bool:

@@ -44,6 +44,17 @@ def test_ids_of_merged_papers_and_people_keep_working_and_come_back(network, pap
     assert set(network.replica()) == {first, second}
 
 
+def test_someone_who_lost_a_merged_paper_is_not_taken_for_its_author_later(network, paper):
+    network.add(paper("r1", id="a") | {"doi": "10.1/r1"}, paper("r1", id="b") | {"id": "copy"})
+    last = network.add(paper("b1", id="b"), paper("r2", id="a"))
+    person = network.author("copy")
+    network.add(paper("r1") | {"id": "copy", "doi": "10.1/r1"})
+    assert network.author("b1") == person != network.author("copy")
+    network.writer.undo_import(last)
+    with pytest.raises(NotFoundError):
+        network.person(person)
+
+
 @pytest.mark.parametrize("order", [(0, 1), (1, 0)])
 def test_a_record_that_finds_a_better_match_takes_no_id_with_it(network, paper, order):
     twins = [paper("r1") | {"id": venue, "venue": venue} for venue in ("Reef Workshop", "Ocean Congress")]

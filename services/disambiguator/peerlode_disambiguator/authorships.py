@@ -54,9 +54,8 @@ def store(
         for twin in same[1:]:
             twin["same_as"] = same[0]["id"]
     people = _people(connection, olds)
-    _inherit(
-        connection, [same for same in authors if any(row["id"] in olds for row in same)] if olds else [], olds, people
-    )
+    if olds:
+        _inherit(connection, authors, olds, people)
     delete_in(connection, t.mentions.c.id, kept := olds.keys() & {row["id"] for row in rows})
     insert_all(connection, t.mentions, rows)
     _retire(connection, [old for number, old in olds.items() if number not in kept], people, set(withdrawn))
@@ -120,13 +119,13 @@ def _people(connection: sa.Connection, olds: Mapping[int, Any]) -> dict[int, int
 def _inherit(
     connection: sa.Connection, authors: list[list[Row]], olds: Mapping[int, Any], people: Mapping[int, int | None]
 ) -> None:
-    """The mention that now stands for an author takes the person and the corrections of those that did."""
+    """The mention that now stands for an author takes the oldest one's person, and the corrections of all."""
     bequests = []
     for lead, *twins in authors:
-        known = [olds[row["id"]] for row in (lead, *twins) if row["id"] in olds]
-        lead["person_id"] = next(filter(None, (people[old.id] for old in known)), None)
-        for twin in twins:
-            twin["former_person_id"] = people.get(twin["id"])
+        known = [olds[number] for number in sorted(row["id"] for row in (lead, *twins)) if number in olds]
+        lead["person_id"], *displaced = dict.fromkeys(filter(None, (people[old.id] for old in known))) or [None]
+        for twin, person in zip(twins, displaced, strict=False):
+            twin["former_person_id"] = person
         bequests += [(former, lead["id"]) for old in known if (former := old.same_as or old.id) != lead["id"]]
     sides, side = defaultdict[int, dict[int, Any]](dict), t.corrected_mentions
     for row in rows_in(connection, sa.select(side), side.c.mention_id, (n for pair in bequests for n in pair)):

@@ -58,7 +58,7 @@ def _number(connection: sa.Connection, groups: list[list[Sourced]]) -> tuple[dic
     """
     known = (record for group in groups for record in group if record.paper)
     keepers = {r.paper: r for r in sorted(known, key=lambda r: (r.first_paper == r.paper, -r.id))}
-    papers, merged, homeless = {}, {}, defaultdict(list)
+    papers, merged, homeless = {}, dict[int, int](), defaultdict(list)
     for group in groups:
         if claims := sorted(record.paper for record in group if keepers.get(record.paper) is record):
             papers[claims[0]] = group

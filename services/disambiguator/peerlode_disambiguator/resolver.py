@@ -73,7 +73,9 @@ def commit(
 def _absorbed(connection: sa.Connection, emptied: set[int], owners: dict[int, int]) -> dict[int, int]:
     """Someone whose only papers turned out to be other papers is those papers' author."""
     query = sa.select(t.mentions.c.former_person_id, t.mentions.c.same_as)
-    twins = rows_in(connection, query, t.mentions.c.former_person_id, emptied)
+    twins = list(rows_in(connection, query, t.mentions.c.former_person_id, emptied))
+    served = t.mentions.c.former_person_id.is_not(None), t.mentions.c.place.is_not(None)
+    connection.execute(sa.update(t.mentions).where(*served).values(former_person_id=None))
     return {person: owners[lead] for person, lead in twins if lead in owners}
 
 

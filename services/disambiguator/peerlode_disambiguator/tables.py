@@ -103,7 +103,7 @@ mentions = _table(
     sa.Column("same_as", Id),
     _required("name_id", Id, index=True),
     sa.Column("person_id", Id, index=True),
-    sa.Column("former_person_id", Id),  # of a mention without a position
+    sa.Column("former_person_id", Id),  # while it has no place, or until the resolution after a merge
     *(sa.Column(name, sa.Text) for name in ("affiliation", "email", "orcid", "source", "source_id")),
     *(_sparse_index("mentions", column) for column in ("same_as", "former_person_id", "orcid", "source_id")),
 )
