@@ -1,15 +1,16 @@
 """Runs the jobs that make a graph. Nothing that answers queries changes until the whole graph is stored."""
 
+import tempfile
 import time
 from collections.abc import Iterable, Mapping
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import orjson
 import sqlalchemy as sa
 
-from peerlode_core import arrays
 from peerlode_core.database import Database, replace_all, rows_in
 from peerlode_core.errors import ConflictError, PeerlodeError
 from peerlode_core.jobs import JobState
@@ -41,11 +42,7 @@ class Builder:
         progress, outcome = _Progress(self._database, job.id, 0 if job.upload else job.handled), dict[str, Any]()
         try:
             progress.report("starting", 0)
-            source, graph = (
-                self._load(job.upload, progress) if job.upload else ("api", self._fetch(job.terms, progress))
-            )
-            progress.report("storing the graph", 0)
-            self._store(job.id, source, graph)
+            self._store(job.id, *self._build(job, progress))
         except _CancelledError:
             outcome = {"state": JobState.CANCELLED}
         except (PeerlodeError, MemoryError) as error:
@@ -55,6 +52,17 @@ class Builder:
                 graph_jobs.update(connection, job.id, handled=progress.handled, **outcome)
         if job.upload:
             (self._uploads / job.upload).unlink(missing_ok=True)
+
+    def _build(self, job: Any, progress: "_Progress") -> tuple[dict[str, Any], bytes]:
+        """Facts about the graph, and its arrays. They pass through a file, so that memory never holds them twice."""
+        source, graph = self._load(job.upload, progress) if job.upload else ("api", self._fetch(job.terms, progress))
+        progress.report("storing the graph", 0)
+        facts = dict(zip(("pages", "categories", "redirects"), graph.arrays["totals"].tolist(), strict=True))
+        with tempfile.TemporaryFile(dir=self._uploads) as file:
+            np.savez(file, allow_pickle=False, **graph.arrays)
+            del graph
+            file.seek(0)
+            return facts | {"source": source}, file.read()
 
     def _load(self, upload: str, progress: "_Progress") -> tuple[str, Graph]:
         if not (self._uploads / upload).exists():
@@ -75,14 +83,11 @@ class Builder:
             raise ConflictError("Wikipedia has a page for none of the titles' terms.")
         return tables.graph(site)
 
-    def _store(self, job: int, source: str, graph: Graph) -> None:
-        version, totals = store.new_version(), graph.arrays["totals"].tolist()
-        facts = dict(zip(("pages", "categories", "redirects"), totals, strict=True))
+    def _store(self, job: int, facts: dict[str, Any], packed: bytes) -> None:
+        version = store.new_version()
         with self._database.write() as connection:
-            set_blob(connection, store.graph_blob(version), arrays.pack(**graph.arrays))
-            if graph_jobs.update(
-                connection, job, graph=version, source=source, stage="mapping titles", **facts
-            ).cancelling:
+            set_blob(connection, store.graph_blob(version), packed)
+            if graph_jobs.update(connection, job, graph=version, stage="mapping titles", **facts).cancelling:
                 raise _CancelledError
 
 

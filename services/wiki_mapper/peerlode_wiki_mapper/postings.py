@@ -22,7 +22,7 @@ class Postings(NamedTuple):
         keys, values = keys[order], np.asarray(values, np.int32)[order]
         del order
         starts = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1], [True]]))[: len(keys) + 1]
-        return cls(keys[starts[:-1]], starts, values)
+        return cls(keys[starts[:-1]], starts.astype(np.int32), values)
 
     @classmethod
     def named(cls, name: str, arrays: Mapping[str, Array]) -> Self:
