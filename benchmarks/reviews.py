@@ -3,7 +3,8 @@
     python -m benchmarks.reviews DATA affinity
     python -m benchmarks.reviews DATA call [FOLDER]
 
-FOLDER is a data folder for the ACL corpus, which is filled if it is empty and can then be used again.
+FOLDER is a data folder for the ACL corpus, which is made if it is missing and can then be used again. Making it and
+embedding the pool's 13,400 papers takes about a quarter of an hour on two cores; the timed part, two minutes.
 """
 
 import csv

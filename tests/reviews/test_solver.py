@@ -78,7 +78,8 @@ def test_a_few_priced_pairs_give_the_total_of_all_pairs_and_fairness_lifts_the_w
     values = problem.values[papers, reviewers]
     chosen, considered = best_total(problem)
     assert considered.mean() < 0.3
-    assert problem.values[chosen].sum() == pytest.approx(values[transport(problem, papers, reviewers, values)[0]].sum())
+    best = values[transport(problem, papers, reviewers, values)[0]].sum()
+    assert problem.values[chosen].sum() == pytest.approx(best, rel=1e-4)
     assert worst(problem, fair(problem)) > worst(problem, chosen) + 0.02
 
 

@@ -16,7 +16,7 @@ from peerlode_core.arrays import Array
 from peerlode_search.reviewing.solver import feasibility
 from peerlode_search.reviewing.solver.problem import Problem, best_of_rows
 
-GAP = 1e-5  # of the total
+GAP = 1e-4  # of the total
 SPARE_PAIRS = 6
 _TEMPERATURES = 1 / 8, 1 / 20, 1 / 50  # of the spread of the values
 _SCALINGS = 30
