@@ -25,7 +25,8 @@ from peerlode_search.rankers import Fused, Question
 from peerlode_search.ranking import Weights
 
 HELD_OUT = ("vispubdata", 1), ("vispubdata", 2), ("acl", 1)  # years; vispubdata's last has only 11 papers
-SAMPLE, DEPTH = 500, 100
+SAMPLE, DEPTH = 2000, 100
+TUNED_ON = slice(500, 1100)  # of the shuffled papers: the venue weights were chosen on these, so they are not scored
 NEIGHBOURS = 10, 30, 100, 300  # the peer gets whichever number suits it best on the held-out papers themselves
 
 
@@ -40,7 +41,8 @@ def split(folder: Path, files: list[Path], years: int) -> tuple[list[dict], list
             file.flush()
             output_of(folder, "import", file.name)
     later = [paper for paper in papers if paper.get("year", 0) >= last]
-    return earlier, [later[i] for i in np.random.default_rng(0).permutation(len(later))[:SAMPLE]]
+    order = np.delete(np.random.default_rng(0).permutation(len(later)), TUNED_ON)
+    return earlier, [later[i] for i in order[:SAMPLE]]
 
 
 def cited(paper: dict) -> set[str]:
