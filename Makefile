@@ -9,6 +9,7 @@ UV := .tools/bin/uv
 FOLDER := $(if $(filter examples/papers.jsonl,$(FILES)),--data peerlode-example)
 
 .PHONY: run test lint stubs lock bench bench-names bench-topics bench-topic-quality
+.PHONY: bench-search bench-wiki bench-reviews bench-formats
 
 run: .venv/run.installed
 	$(BIN)/peerlode $(FOLDER) import $(FILES)
@@ -30,7 +31,9 @@ stubs: .venv/test.installed
 	$(BIN)/python scripts/generate_stubs.py
 
 bench: .venv/bench.installed
-	$(BIN)/python -m benchmarks.pipeline $(DATA)
+	scratch=$$(mktemp -d) && trap 'rm -r "$$scratch"' EXIT && \
+	$(BIN)/python -m benchmarks.pipeline $(DATA) --keep "$$scratch/data" && \
+	$(BIN)/python -m benchmarks.search_speed $(DATA) "$$scratch/data"
 
 bench-names: .venv/bench.installed
 	$(BIN)/python -m benchmarks.names $(DATA)
@@ -40,6 +43,25 @@ bench-topics: .venv/bench.installed
 
 bench-topic-quality: .venv/bench.installed .venv/test.installed
 	@$(BIN)/python -m benchmarks.topic_quality $(DATA)
+
+bench-search: .venv/bench.installed
+	$(BIN)/python -m benchmarks.search_quality $(DATA)
+	$(BIN)/python -m benchmarks.suggestions $(DATA)
+
+bench-wiki: .venv/bench.installed
+	$(BIN)/python -m benchmarks.efs $(DATA)
+	$(BIN)/python -m benchmarks.wiki_mapping $(DATA)
+	$(BIN)/python -m benchmarks.wiki_dumps --scale 0.05
+
+bench-reviews: .venv/bench.installed
+	$(BIN)/python -m benchmarks.reviews $(DATA) affinity
+	$(BIN)/python -m benchmarks.reviews $(DATA) call
+	$(BIN)/python -m benchmarks.solver
+	$(BIN)/python -m benchmarks.institutions $(DATA)
+
+bench-formats: .venv/bench.installed
+	$(BIN)/python -m benchmarks.formats $(DATA)
+	$(BIN)/python -m benchmarks.merging $(DATA)
 
 COMPILE := $(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
 lock: $(UV)

@@ -89,10 +89,3 @@ def pool_members(api: "Api", path: Path | None) -> dict[str, str]:
     if not (members := pools.resolve_pool(api, pools.read_pool(path))):
         raise InvalidError(f"Nobody in {path} was found in the network.")
     return members
-
-
-def _read_pool(path: Path) -> list[str]:
-    people = list(filter(None, map(str.strip, path.read_text("utf-8-sig", "replace").splitlines())))
-    if not people:
-        raise InvalidError(f"{path} names nobody.")
-    return people

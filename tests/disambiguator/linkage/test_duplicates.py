@@ -29,6 +29,11 @@ ONE_PAPER = {
     "an arXiv DOI": (record("arxiv", "2001.1v2", year=2019), record("b", doi="10.48550/arxiv.2001.1")),
     "a preprint": (record("a", doi="10.1/x"), record("b", doi="10.48550/arxiv.2001.1")),
     "a short title": (record("a", title="Reef fish"), record("b", title="Reef Fish")),
+    "one entry under two keys": (record("bibtex", "q20a", local_to=1), record("bibtex", "q20b", local_to=1)),
+    "one DOI twice in a file": (
+        record("bibtex", "a", local_to=1, venue="X", doi="10.1/x"),
+        record("bibtex", "b", local_to=1, venue="Y", doi="10.1/x"),
+    ),
     "two BibTeX files": (record("bibtex", "q20", local_to=1), record("bibtex", "reef", local_to=2)),
     "two authors' ORCID entries": (
         record("orcid", "1", team="Y Belkadi", doi="10.1/x"),
@@ -49,7 +54,10 @@ TWO_PAPERS = {
     "one source's list": (record("a", "1"), record("a", "2")),
     "a review and its update": (record("pubmed", "1", doi="10.1/x"), record("pubmed", "2", doi="10.1/x")),
     "a book's chapters": (record("native", "1", doi="10.1/x"), record("native", "2", title="Tides", doi="10.1/x")),
-    "one BibTeX file": (record("bibtex", "q20a", local_to=1), record("bibtex", "q20b", local_to=1)),
+    "two venues in one file": (
+        record("bibtex", "a", local_to=1, venue="X"),
+        record("bibtex", "b", local_to=1, venue="Y"),
+    ),
     "two files' keys": (record("bibtex", "q20", local_to=1), record("bibtex", "q20", title="Tides", local_to=2)),
     "C and C++": (record("a", title="Reefs in C"), record("b", title="Reefs in C++")),
 }

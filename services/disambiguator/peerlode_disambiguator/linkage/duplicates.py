@@ -71,10 +71,17 @@ def _strength(a: Sourced, b: Sourced) -> Strength | None:
 
 
 def _listed_apart(a: Sourced, b: Sourced) -> bool:
-    """What a source lists as two papers is two. Native files come from anywhere, so there a DOI and title overrule."""
-    if a.source != b.source or (a.source == NATIVE and a.title == b.title and a.record.doi == b.record.doi != ""):
+    """What a database lists as two papers is two, and so is what one file lists at two venues.
+
+    A user's own file may well hold a paper twice, so there a DOI and title overrule.
+    """
+    if a.source != b.source:
         return False
-    return (a.has_lasting_id and b.has_lasting_id and a.source != ORCID) or not a.imports.isdisjoint(b.imports)
+    lasting = a.has_lasting_id and b.has_lasting_id and a.source != ORCID
+    if (a.source == NATIVE or not lasting) and a.title == b.title and a.record.doi == b.record.doi != "":
+        return False
+    venues = {plain(a.record.venue), plain(b.record.venue)} - {""}
+    return lasting or (not a.imports.isdisjoint(b.imports) and (len(venues) > 1 or a.title != b.title))
 
 
 def _ids_differ(a: Sourced, b: Sourced) -> bool:
