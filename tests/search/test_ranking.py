@@ -89,7 +89,8 @@ def test_the_language_model_and_act_follow_their_equations(catalogue_of, papers,
     texts = {
         p: Counter(w for text, team in papers if p in team for w in text) for p in catalogue.authors.values.tolist()
     }
-    prior, expected = np.mean([text.total() for text in texts.values()]), {}
+    sizes = [text.total() for text in texts.values()]
+    prior, expected = np.average(sizes, weights=sizes), {}
     for person, text in texts.items():
         if any(word in text for word in query):
             background = [everything.count(word) / len(everything) for word in query]

@@ -82,10 +82,10 @@ class Search:
         return Ranking.of(things, np.exp(scores), rows[shown], owners[shown], credits[rows[shown]])
 
     def _likelihoods(self, rows: Array, owners: Array) -> tuple[Array, Array]:
-        """An owner's text is all of its rows. Dirichlet smoothing adds as many words as the mean owner has."""
+        """An owner's text is all of its rows. Smoothing adds as many words as the average word's owner has."""
         lengths = self._postings.lengths
         sizes = np.bincount(owners, lengths[rows])
-        prior = sizes.sum() / max(np.count_nonzero(sizes), 1)
+        prior = np.sum(sizes**2) / max(sizes.sum(), 1)
         total, counted = np.zeros(len(sizes)), 0
         for term, repeats in Counter(self._terms).items():
             if len(uses := self._postings.rows(term)):
