@@ -55,6 +55,7 @@ bench-wiki: .venv/bench.installed
 
 bench-reviews: .venv/bench.installed
 	$(BIN)/python -m benchmarks.reviews $(DATA) affinity
+	$(BIN)/python -m benchmarks.affinity_folds $(DATA)
 	$(BIN)/python -m benchmarks.reviews $(DATA) call
 	$(BIN)/python -m benchmarks.solver
 	$(BIN)/python -m benchmarks.institutions $(DATA)

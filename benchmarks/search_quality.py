@@ -159,6 +159,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--keep", type=Path, help="a data folder to use, which is filled if it is new")
     parser.add_argument("--parts", nargs="+", default=["table", "signals", "folds"])
+    parser.add_argument("--models", nargs="+", default=MODELS)
     arguments = parser.parse_args()
     labels = Labels(arguments.data / "experts/acl-topics")
     with tempfile.TemporaryDirectory() as scratch:
@@ -170,7 +171,7 @@ def main() -> None:
             print(f"{len(labels.venues)} workshops have papers in the corpus")
             trained = {model["kind"] for model in json.loads(output_of(folder, "status", "--format", "json"))["models"]}
             with serving(folder):
-                for model in MODELS:
+                for model in arguments.models:
                     if model in TOPIC_MODELS and model not in trained:
                         output_of(folder, "train", "--model", model)
                     print(f"{model:8}", table_row(folder, labels, model), flush=True)

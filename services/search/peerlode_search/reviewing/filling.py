@@ -11,6 +11,7 @@ from peerlode_core.worker import Worker
 from peerlode_search import encoder, store
 
 QUIET_SECONDS = 60  # longer than a one-off command lingers
+BUSY_SHARE = 0.2  # of a core, spent by the serving process
 _TOP = 1 << 62
 
 
@@ -22,6 +23,7 @@ class Filler:
             folder / "filler-lease", "peerlode_search.reviewing.library:Library", settings, database, 1
         )
         self._position, self._below, self._quiet_since = -1, _TOP, time.monotonic()
+        self._clocks = time.monotonic(), time.process_time()
 
     def is_pending(self) -> bool:
         if not self._is_wanted:
@@ -29,7 +31,7 @@ class Filler:
         with self._database.read() as connection:
             names = store.INDEXED, store.SEARCHABLE, store.MODEL_POSITION, self._counter
             indexed, searchable, modelled, filled = (counter(connection, name) for name in names)
-        if indexed != self._position or min(searchable, modelled) < indexed or self._is_busy():
+        if indexed != self._position or min(searchable, modelled) < indexed or self._is_busy() or self._is_answering():
             self._below = self._below if indexed == self._position else _TOP
             self._position, self._quiet_since = indexed, time.monotonic()
         return filled != indexed and time.monotonic() - self._quiet_since > QUIET_SECONDS
@@ -42,3 +44,10 @@ class Filler:
 
     def rest(self) -> None:
         self.worker.rest()
+
+    def _is_answering(self) -> bool:
+        passed, spent = time.monotonic() - self._clocks[0], time.process_time() - self._clocks[1]
+        if passed < 1:
+            return False
+        self._clocks = time.monotonic(), time.process_time()
+        return spent > BUSY_SHARE * passed

@@ -1,10 +1,13 @@
 """What a chair should know about a result before trusting it."""
 
 from collections.abc import Iterator
+from statistics import median
 
 from peerlode_core.stubs.search.v1.reviews_pb2 import Result
 from peerlode_search.reviewing.calls import listing
 from peerlode_search.reviewing.verdicts import UNCHECKED
+
+WEAK_SHARE = 0.7  # of the median score: scores have no absolute scale
 
 
 def notices_of(result: Result, paper_counts: list[int]) -> Iterator[str]:
@@ -20,5 +23,9 @@ def notices_of(result: Result, paper_counts: list[int]) -> Iterator[str]:
         yield f"{unchecked:,} of {len(matches):,} pairs could not be fully checked for conflicts; each says why."
     if result.task != "affinity" and (names := [outcome.id for outcome in result.items if not outcome.matches]):
         yield f"Nobody is proposed for: {listing(names)}."
+    if result.task == "assignments" and matches:
+        weak = WEAK_SHARE * median(match.score for match in matches)
+        if names := [one.id for one in result.items if one.matches and max(m.score for m in one.matches) <= weak]:
+            yield f"Only weak matches are assigned to: {listing(names)}."
     if gaps := [f"{field} ({outcome.id})" for outcome in result.items for field in outcome.uncovered_fields]:
         yield f"Nobody on the panel covers: {listing(gaps)}."

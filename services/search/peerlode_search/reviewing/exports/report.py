@@ -10,8 +10,8 @@ import numpy as np
 
 from peerlode_core.stubs.search.v1.reviews_pb2 import Result
 from peerlode_search.reviewing.exports import wording
+from peerlode_search.reviewing.notices import WEAK_SHARE
 
-WEAK_SHARE = 0.7  # of the median score: scores have no absolute scale
 _BARS = 20
 
 
