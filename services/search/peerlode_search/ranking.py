@@ -17,7 +17,6 @@ SMALL_VENUE = 20  # papers, added to each venue's size so that a tiny one is not
 ESTABLISHED = 6  # papers
 NARROW = 3.0  # further close matches, at which standing has half its weight
 MOST_PEOPLE = 1500  # unless a pool or an institution names them
-LONGEST_PAUSE = 6  # years
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,6 @@ class Weights:
     focus: float = 0.9
     record: float = 2.2
     career: float = 0.9
-    activity: float = 0.1  # lost in a year without papers
 
 
 def scaled(scores: Array) -> Array:
@@ -98,22 +96,19 @@ class Careers(NamedTuple):
 
     papers: Array
     years: Array  # with a paper
-    pause: Array  # years since the last
 
     @classmethod
     def of(cls, catalogue: Catalogue) -> Self:
         teams = catalogue.authors
         ages, count = catalogue.ages[teams.owners], int(teams.values.max(initial=0)) + 1
-        pause = np.full(count, LONGEST_PAUSE, ages.dtype)
-        np.minimum.at(pause, teams.values, ages)
         papers = np.bincount(teams.values, np.minimum(teams.shares, 1), count)
-        return cls(papers, _distinct_years(teams.values, ages, count), pause)
+        return cls(papers, _distinct_years(teams.values, ages, count))
 
     def log_standing(self, people: Array, weights: Weights) -> Array:
-        """Work on a subject counts less for those who write much else, have just begun, or have stopped."""
-        papers, years, pause = (column[people] for column in self)
+        """Work on a subject counts less for those who write much else, or have just begun."""
+        papers, years = self.papers[people], self.years[people]
         established = weights.record * np.log(papers / (papers + ESTABLISHED)) + weights.career * np.log(years)
-        return np.asarray(established - weights.focus * np.log1p(papers) - weights.activity * pause)
+        return np.asarray(established - weights.focus * np.log1p(papers))
 
 
 def fuse(by_text: Matches, by_meaning: Matches, weights: Weights) -> Matches:
