@@ -45,6 +45,6 @@ def test_the_vector_index_finds_the_nearest_however_it_was_filled():
     index, odd = TitleVectors(1, 100), np.arange(1, 3000, 2)
     for part in np.array_split(np.arange(3000), 7):
         index = index.with_vectors(part, quantised(vectors[part]))
-    ids, cosines = index.nearest(vectors[0].astype(np.float32), odd, 100)
+    ids, cosines = index.shortlist(vectors[0], odd, 160).nearest(vectors[0].astype(np.float32), 100)
     assert set(odd[np.argsort(-vectors[odd] @ vectors[0])[:20]]) <= set(ids) <= set(odd)
     assert np.allclose(cosines, vectors[ids] @ vectors[0], atol=0.01)

@@ -2,7 +2,7 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -23,10 +23,10 @@ from peerlode_search.language_model import Postings
 from peerlode_search.query import Lexicon, Query
 from peerlode_search.ranking import NOTHING, Careers, Matches, Weights
 from peerlode_search.replica import ModelReplica
-from peerlode_search.vectors import TOKENS, TitleVectors
+from peerlode_search.vectors import TOKENS, Shortlist, TitleVectors
 from peerlode_search.vocabulary import Vocabulary
 
-BY_TEXT, BY_MEANING, FED_BACK = 1000, 2500, 10  # papers
+BY_TEXT, SHORTLISTED, BY_MEANING, FED_BACK = 1000, 4000, 2500, 10  # papers
 SURELY_RELATED = 0.5  # the cosine that some title must reach if no paper has any of the query's words
 EMPTY = "The network is empty. Import papers first."
 _COUNTERS = sa.select(counters)
@@ -103,7 +103,7 @@ class Library:
 
     def lexicon(self, edition: Edition) -> Lexicon:
         return Lexicon(
-            papers_with=lambda term: self.index.frequencies([term])[term],
+            papers_with=cache(lambda term: self.index.frequencies([term])[term]),
             papers_with_phrase=self.index.count,
             near=lambda word, edits: known.near(word, edits) if (known := self.vocabulary()) else [],
             is_word=lambda word: self._encoder_name != NONE and self._encoder.knows(word),
@@ -115,17 +115,21 @@ class Library:
     ) -> Matches:
         """The papers near the query in words or in meaning. The meaning is that of the rows `like`, if given."""
         catalogue, vectors = edition.catalogue, self._title_vectors() if weights.meaning else None
-        encoded = self._encoding.submit(self._encoder.encode, [query.text]) if vectors and like is None else None
-        by_text = edition.matches(*self.index.search(query, admitted, BY_TEXT))
         if not vectors:
-            return ranking.fuse(by_text, NOTHING, weights)
-        vector = encoded.result()[0] if encoded else vectors.centre(catalogue.ids[like])
-        vector = vector + weights.feedback * vectors.centre(catalogue.ids[by_text.rows[:FED_BACK]])
-        if query.required:
-            among = np.sort(catalogue.ids[by_text.rows])
-        else:
+            return ranking.fuse(edition.matches(*self.index.search(query, admitted, BY_TEXT)), NOTHING, weights)
+
+        def shortlisted() -> tuple[Array, Shortlist]:
+            vector = self._encoder.encode([query.text])[0] if like is None else vectors.centre(catalogue.ids[like])
             among = catalogue.ids if admitted == Filter() else catalogue.ids[admitted.papers(catalogue)]
-        by_meaning = edition.matches(*vectors.nearest(vector / (np.linalg.norm(vector) or 1), among, BY_MEANING))
+            return vector, vectors.shortlist(vector, among[:0] if query.required else among, SHORTLISTED)
+
+        meanwhile = self._encoding.submit(shortlisted)
+        by_text = edition.matches(*self.index.search(query, admitted, BY_TEXT))
+        vector, near = meanwhile.result()
+        if query.required:
+            near = vectors.shortlist(vector, np.sort(catalogue.ids[by_text.rows]), SHORTLISTED)
+        vector = vector + weights.feedback * vectors.centre(catalogue.ids[by_text.rows[:FED_BACK]])
+        by_meaning = edition.matches(*near.nearest(vector / (np.linalg.norm(vector) or 1), BY_MEANING))
         if not len(by_text.rows) and by_meaning.scores.max(initial=0) < SURELY_RELATED:
             return NOTHING
         return ranking.fuse(by_text, by_meaning, weights)

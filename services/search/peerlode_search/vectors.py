@@ -1,11 +1,12 @@
 """The embedded deployment's index of title vectors: a scan of their sign bits picks those to compare in full."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from peerlode_core.arrays import Array
 
 TOKENS = 128  # of a title or a query
-SHORTLIST = 1.6  # times the number asked for
 
 
 def quantised(vectors: Array) -> Array:
@@ -17,6 +18,18 @@ def _signs(vectors: Array) -> Array:
     """A column for each vector, so that a scan reads whole rows."""
     packed = np.packbits(vectors > 0, axis=1)
     return np.pad(packed, ((0, 0), (0, -packed.shape[1] % 8))).view(np.uint64).T
+
+
+class Shortlist(NamedTuple):
+    ids: Array
+    vectors: Array
+    scales: Array
+
+    def nearest(self, vector: Array, limit: int) -> tuple[Array, Array]:
+        """Sorted ids, and their cosines with a unit vector."""
+        cosines = np.einsum("ij,j->i", self.vectors, vector, dtype=np.float32) * self.scales
+        best = cosines > np.partition(cosines, -limit - 1)[-limit - 1] if len(cosines) > limit else slice(None)
+        return self.ids[best], cosines[best]
 
 
 class TitleVectors:
@@ -47,15 +60,13 @@ class TitleVectors:
         total = self._scales[ids] @ self._vectors[ids]
         return np.asarray(total / (np.linalg.norm(total) or 1))
 
-    def nearest(self, vector: Array, among: Array, limit: int) -> tuple[Array, Array]:
-        """About the nearest of these sorted ids, in no order, and their cosines with a unit vector."""
+    def shortlist(self, vector: Array, among: Array, size: int) -> Shortlist:
+        """About the nearest of these sorted ids."""
         ids = among[: np.searchsorted(among, len(self._scales))]
-        if len(ids) > (shortlist := int(SHORTLIST * limit)):
+        if len(ids) > size:
             distances = np.zeros(len(self._scales), np.uint16)
             for row, bits in zip(self._signs, _signs(vector[None])[:, 0], strict=True):
                 distances += np.bitwise_count(row ^ bits)
             distances = distances.take(ids).astype(np.int32)  # which partitions five times as fast
-            ids = ids[np.flatnonzero(distances <= np.partition(distances, shortlist)[shortlist])]
-        cosines = np.einsum("ij,j->i", self._vectors.take(ids, 0), vector, dtype=np.float32) * self._scales[ids]
-        best = np.argpartition(-cosines, limit)[:limit] if len(ids) > limit else slice(None)
-        return ids[best], cosines[best]
+            ids = ids[np.flatnonzero(distances <= np.partition(distances, size)[size])]
+        return Shortlist(ids, self._vectors.take(ids, 0), self._scales[ids])
