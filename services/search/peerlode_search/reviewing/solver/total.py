@@ -81,6 +81,6 @@ def transport(problem: Problem, papers: Array, reviewers: Array, values: Array) 
         b_eq=np.concatenate([problem.seats, np.zeros(count)]),
         bounds=np.vstack([np.tile([0, 1], (len(papers), 1)), np.column_stack([problem.least, problem.most])]),
         method="highs-ds",
-        options={"presolve": False},
+        options={"presolve": False, "simplex_dual_edge_weight_strategy": "devex"},
     )
     return found.x[: len(papers)] > 0.5, -found.eqlin.marginals[len(problem.seats) :]
