@@ -35,7 +35,7 @@ def losses(folder: Path, by: str, encoder: Encoder) -> tuple[np.ndarray, np.ndar
     papers = list(map(json.loads, gzip.decompress((folder / "papers.jsonl.gz").read_bytes()).splitlines()))
     queries = list(map(json.loads, (folder / "queries.jsonl").read_text().splitlines()))
     texts = [(paper["title"], paper.get("abstract") or "") for paper in papers + queries]
-    vectors, counts = encoder.encode([". ".join(text) for text in texts]), [terms_of(*text) for text in texts]
+    vectors, counts = encoder.encode([". ".join(text) for text in texts], 2), [terms_of(*text) for text in texts]
     having = Counter(term for count in counts[: len(papers)] for term in count)
     rarity = {term: np.log((len(papers) + 1) / (having[term] + 0.5)) for count in counts for term in count}
     bags = Texts.of(
@@ -66,7 +66,7 @@ def losses(folder: Path, by: str, encoder: Encoder) -> tuple[np.ndarray, np.ndar
 
 
 def main() -> None:
-    encoder, random = Encoder(Settings().encoder, "fp32", 256, threads=2), np.random.default_rng(0)
+    encoder, random = Encoder(Settings().encoder, "fp32", 256), np.random.default_rng(0)
     sets = [losses(Path(sys.argv[1], "experts", name), by, encoder) for name, (by, _) in RATED.items()]
     held_out = np.zeros(len(sets))
     for _ in range(SHUFFLES):

@@ -24,6 +24,7 @@ TRAINING = IdKind("pl-t")
 HARVEST = IdKind("pl-h")
 WIKI_JOB = IdKind("pl-g")
 EXCLUSION = IdKind("pl-x")
+REVIEW_PREFIX = "pl-r"  # a random secret follows it, not a number
 _ORCID = re.compile(r"(?:(?:HTTPS?://)?(?:WWW\.)?ORCID(?:\.ORG/|:))?([0-9]{15}[0-9X])/*")
 
 

@@ -66,7 +66,7 @@ def fields(
     else:
         asked = [(" ".join(text or ()),) * 2]
     with connect(context) as api:
-        members = pool_members(api, pool) if pool else {}
+        members = pool_members(api, pool)
         options = {"experts": limit, "pool": list(members)}
         answers = [{"query": name, **api.post("/v1/fields", {"text": wording, **options})} for name, wording in asked]
     for expert in (expert for answer in answers for field in answer["fields"] for expert in field["experts"]):

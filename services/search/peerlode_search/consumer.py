@@ -2,13 +2,12 @@
 
 import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 
 import sqlalchemy as sa
 
-from peerlode_core.database import Database, batches, delete_in, insert_all, replace_all
+from peerlode_core.database import Database, delete_in, insert_all, replace_all
 from peerlode_core.events import EventLog
 from peerlode_core.settings import Settings
 from peerlode_core.storage import blob, counter, set_blob, set_counter, take_numbers
@@ -81,9 +80,8 @@ class Consumer:
                 connection.execute(sa.insert(store.unembedded).from_select(["id"], sa.select(store.texts.c.id)))
                 set_blob(connection, store.ENCODER_BLOB, name)
             found = store.texts_of(connection, connection.scalars(sa.select(store.unembedded).limit(TITLES_A_STEP)))
-        with ThreadPoolExecutor(self._settings.threads or os.cpu_count()) as threads:
-            parts = list(threads.map(encoder.encode, batches((title for title, _ in found.values()), 25)))
-        vectors = (vector for part in parts for vector in quantised(part))
+        titles, threads = [title for title, _ in found.values()], self._settings.threads or os.cpu_count() or 1
+        vectors = quantised(encoder.encode(titles, threads)) if titles else ()
         with self._database.write() as connection:
             rows = zip(found, take_numbers(connection, store.EMBEDDED, len(found)), vectors, strict=True)
             replace_all(connection, store.vectors, [{"id": i, "serial": n, "vector": v.tobytes()} for i, n, v in rows])

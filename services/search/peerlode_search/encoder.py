@@ -1,6 +1,7 @@
 """Sentence embeddings, from a transformer on ONNX Runtime."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Literal
 
@@ -17,12 +18,12 @@ _CHARACTERS_A_TOKEN = 16  # more than any real text has, so that a long one is n
 class Encoder:
     """`name` is a model on the Hugging Face hub, or a folder laid out like one."""
 
-    def __init__(self, name: str, precision: Literal["fp32", "int8"], tokens: int, threads: int = 1) -> None:
+    def __init__(self, name: str, precision: Literal["fp32", "int8"], tokens: int) -> None:
         import onnxruntime
         from tokenizers import Tokenizer
 
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
+        options.intra_op_num_threads = 1
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         try:
             self._tokenizer = Tokenizer.from_file(_fetch(name, "tokenizer.json"))
@@ -37,9 +38,12 @@ class Encoder:
         self._longest = tokens * _CHARACTERS_A_TOKEN
         self._inputs = [wanted.name for wanted in self._session.get_inputs()]
 
-    def encode(self, texts: Sequence[str]) -> Array:
+    def encode(self, texts: Sequence[str], threads: int = 1) -> Array:
         """Unit vectors. Texts go one at a time: int8 scales are set for a whole batch, so neighbours would matter."""
-        return np.array([self._one(text) for text in texts], np.float32)
+        if threads == 1:
+            return np.array(list(map(self._one, texts)), np.float32)
+        with ThreadPoolExecutor(threads) as pool:
+            return np.array(list(pool.map(self._one, texts)), np.float32)
 
     def knows(self, word: str) -> bool:
         """Whether the word is common enough to be in the encoder's vocabulary."""

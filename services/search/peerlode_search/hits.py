@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from peerlode_core import paging
+from peerlode_core import paging, pools
 from peerlode_core.arrays import Array
 from peerlode_core.stubs.common.v1.common_pb2 import Page, TopicShare
 from peerlode_core.stubs.disambiguator.v1.network_pb2 import SummarizeRequest, SummarizeResponse
@@ -46,7 +46,7 @@ class Hits:
         return {
             person: pb.Expert(
                 person=(summary := found.people[person]),
-                source_id=pool.get(person) or next((source.value for source in summary.source_ids), ""),
+                source_id=pools.source_id(pool, person, summary),
                 score=score,
                 matching_papers=len(evidence.rows),
                 papers=self._best(evidence, found),

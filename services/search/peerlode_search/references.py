@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import grpc
 
-from peerlode_core import ids
+from peerlode_core import ids, pools
 from peerlode_core.clients import Clients
 from peerlode_core.errors import InvalidError, NotFoundError, TooLargeError
 from peerlode_core.stubs.common.v1.common_pb2 import Author, Page
@@ -51,12 +51,9 @@ def venue(clients: Clients, reference: str) -> int:
 
 
 def pool(clients: Clients, references: Sequence[str]) -> dict[int, str]:
-    """Each member, with the pool's first name for them."""
     if len(references) > LARGEST_POOL:
         raise TooLargeError(f"A pool has at most {LARGEST_POOL:,} people.")
-    request = network.IdentifyPeopleRequest(people=references)
-    numbers = clients.network.IdentifyPeople(request).numbers if references else ()
-    return dict(zip(reversed(numbers), reversed(references), strict=True))
+    return pools.members(clients.network, references)
 
 
 def admitted(clients: Clients, wanted: pb.Filter, members: Sequence[int]) -> Filter:

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from peerlode_core.arrays import Array, places
+from peerlode_core.arrays import Array, places, ranges
 
 
 class Postings(NamedTuple):
@@ -50,8 +50,7 @@ class Postings(NamedTuple):
         """Two columns: a place in `keys`, and a value of that key."""
         found, present = self._places(keys)
         sizes = self.starts[found + 1] - self.starts[found]
-        entries = np.repeat(self.starts[found] - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
-        return np.repeat(np.flatnonzero(present), sizes), self.values[entries]
+        return np.repeat(np.flatnonzero(present), sizes), self.values[ranges(self.starts[found], sizes)]
 
     def spread(self, keys: ArrayLike, weights: Array, size: int) -> Array:
         """For each number below `size`, the sum of the weights of the keys that it is filed under."""

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from grpc import ServicerContext
 
-from peerlode_core import paging
+from peerlode_core import paging, pools
 from peerlode_core.arrays import Array
 from peerlode_core.background import Background
 from peerlode_core.clients import Clients
@@ -15,7 +15,7 @@ from peerlode_core.errors import InvalidError, NotFoundError
 from peerlode_core.events import EventLog
 from peerlode_core.settings import Settings
 from peerlode_core.storage import counter
-from peerlode_core.stubs.disambiguator.v1.network_pb2 import GetPaperRequest, IdentifyPeopleRequest
+from peerlode_core.stubs.disambiguator.v1.network_pb2 import GetPaperRequest
 from peerlode_core.stubs.events.v1.internal_pb2 import NetworkChanged
 from peerlode_core.stubs.wiki_mapper.v1 import wiki_mapper_pb2 as pb
 from peerlode_core.stubs.wiki_mapper.v1.wiki_mapper_pb2_grpc import WikiMapperServiceServicer
@@ -84,7 +84,7 @@ class WikiMapper(GraphJobs, WikiMapperServiceServicer):
     def SplitFields(self, request: pb.SplitFieldsRequest, _: ServicerContext) -> pb.SplitFieldsResponse:
         reader, index = self._replica.current()
         concepts = concepts_of([reader.phrases(_checked(request.text))], index)
-        pool = dict(zip(reversed(self._numbers(request.pool)), reversed(request.pool), strict=True))
+        pool = pools.members(self._network, request.pool)
         response = pb.SplitFieldsResponse()
         for field in split_fields(concepts, index, reader):
             response.fields.append(views.field(field, reader.graph))
@@ -97,7 +97,8 @@ class WikiMapper(GraphJobs, WikiMapperServiceServicer):
     def ListConcepts(self, request: pb.ListConceptsRequest, _: ServicerContext) -> pb.ListConceptsResponse:
         reader, index = self._replica.current()
         if request.HasField("person"):
-            texts = list(self._titles(index.written.at(self._numbers([request.person])[0]).tolist()).values())
+            [person] = pools.members(self._network, [request.person])
+            texts = list(self._titles(index.written.at(person).tolist()).values())
         elif request.HasField("paper"):
             paper = self._network.GetPaper(GetPaperRequest(paper=request.paper)).paper
             texts = [f"{paper.title}\n\n{paper.abstract}"]
@@ -169,9 +170,6 @@ class WikiMapper(GraphJobs, WikiMapperServiceServicer):
         if not reader.graph:
             raise NotFoundError(ADVICE)
         return reader.graph, index
-
-    def _numbers(self, people: Sequence[str]) -> Sequence[int]:
-        return self._network.IdentifyPeople(IdentifyPeopleRequest(people=people)).numbers if people else ()
 
     def _titles(self, papers: Sequence[int]) -> dict[int, str]:
         with self._database.read() as connection:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
+from peerlode_core import pools
 from peerlode_core.arrays import Array
 from peerlode_core.stubs.disambiguator.v1.network_pb2 import SummarizeRequest
 from peerlode_core.stubs.disambiguator.v1.network_pb2_grpc import NetworkServiceStub
@@ -47,7 +48,7 @@ def experts(
     return [
         pb.Expert(
             person=found.people[person],
-            source_id=pool.get(person) or next((source.value for source in found.people[person].source_ids), ""),
+            source_id=pools.source_id(pool, person, found.people[person]),
             score=score,
             matching_papers=len(papers[person]),
             papers=[found.papers[paper] for paper in papers[person][:PAPERS_SHOWN] if paper in found.papers],

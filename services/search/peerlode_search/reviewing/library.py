@@ -3,7 +3,6 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -91,9 +90,7 @@ class Library:
     def _embed(self, texts: Sequence[tuple[str, str]]) -> Array:
         if self._name == encoder.NONE:
             return np.zeros((len(texts), 0), np.float32)
-        whole = ([". ".join(filter(None, text))] for text in texts)
-        with ThreadPoolExecutor(self._threads) as threads:
-            return np.concatenate(list(threads.map(self._encoder.encode, whole)))
+        return self._encoder.encode([". ".join(filter(None, text)) for text in texts], self._threads)
 
     @cached_property
     def _encoder(self) -> encoder.Encoder:

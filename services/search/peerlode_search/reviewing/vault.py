@@ -10,12 +10,12 @@ import sqlalchemy as sa
 
 from peerlode_core.database import Database
 from peerlode_core.errors import ConflictError, NotFoundError
+from peerlode_core.ids import REVIEW_PREFIX
 from peerlode_core.jobs import OPEN, JobState, now
 from peerlode_core.storage import blob, set_blob
 from peerlode_core.stubs.common.v1.common_pb2 import Job
 from peerlode_search.reviewing.tables import reviews
 
-PREFIX = "pl-r"
 HEARTBEAT_SECONDS, SILENCE_SECONDS = 5, 60
 _NONCE_BYTES = 12
 _INTERRUPTED = "The server stopped before the job ended. Manuscripts are not stored, so send the call again."
@@ -25,7 +25,7 @@ _INTERRUPTED = "The server stopped before the job ended. Manuscripts are not sto
 class Ticket:
     """A job's id. It is the key to the result, and is stored nowhere."""
 
-    id: str = field(default_factory=lambda: PREFIX + secrets.token_hex(20), repr=False)
+    id: str = field(default_factory=lambda: REVIEW_PREFIX + secrets.token_hex(20), repr=False)
 
     @property
     def name(self) -> str:
