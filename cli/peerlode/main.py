@@ -2,28 +2,17 @@
 
 import argparse
 import sys
+from importlib import import_module
 
 import typer
 
-from peerlode.commands import (
-    connections,
-    corrections,
-    experts,
-    files,
-    harvests,
-    network,
-    reviews,
-    serve,
-    suggestions,
-    topics,
-    wiki,
-)
 from peerlode.output import messages
 from peerlode_core.errors import PeerlodeError
 
 SETTING_FLAGS = (
     "data",
     "server",
+    "host",
     "port",
     "max-upload-mb",
     "disambiguation",
@@ -40,7 +29,13 @@ SETTING_FLAGS = (
     "openalex-url",
     "openalex-key",
     "crossref-url",
+    "searxng-url",
+    "profile-model",
 )
+COMMANDS = """
+    files harvests experts reviews connections suggestions network profile enrichment corrections roster topics wiki
+    serve keys backups reindex cluster
+"""
 
 app = typer.Typer(
     help="A self-hosted academic network and expert finder that answers with evidence.",
@@ -50,8 +45,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for module in files, harvests, experts, reviews, connections, suggestions, network, corrections, topics, wiki, serve:
-    app.add_typer(module.app)
+for module in COMMANDS.split():
+    app.add_typer(import_module(f"peerlode.commands.{module}").app)
 
 
 def main() -> None:

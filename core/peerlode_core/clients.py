@@ -1,5 +1,7 @@
 """Stubs for every service."""
 
+from collections.abc import Callable
+
 import grpc
 
 from peerlode_core.stubs.disambiguator.v1.corrections_pb2_grpc import CorrectionServiceStub
@@ -16,15 +18,16 @@ from peerlode_core.stubs.wiki_mapper.v1.wiki_mapper_pb2_grpc import WikiMapperSe
 
 
 class Clients:
-    def __init__(self, channel: grpc.Channel) -> None:
-        self.extractor = ExtractorServiceStub(channel)
-        self.harvests = HarvestServiceStub(channel)
-        self.network = NetworkServiceStub(channel)
-        self.corrections = CorrectionServiceStub(channel)
-        self.screening = ScreeningServiceStub(channel)
-        self.topics = TopicModelServiceStub(channel)
-        self.wiki = WikiMapperServiceStub(channel)
-        self.search = SearchServiceStub(channel)
-        self.connections = ConnectionServiceStub(channel)
-        self.suggestions = SuggestionServiceStub(channel)
-        self.reviews = ReviewServiceStub(channel)
+    def __init__(self, channel: Callable[[str], grpc.Channel]) -> None:
+        """`channel` gives a service's, or for "writer" that of the disambiguator which holds the lease."""
+        self.extractor = ExtractorServiceStub(channel("extractor"))
+        self.harvests = HarvestServiceStub(channel("extractor"))
+        self.network = NetworkServiceStub(channel("disambiguator"))
+        self.corrections = CorrectionServiceStub(channel("writer"))
+        self.screening = ScreeningServiceStub(channel("disambiguator"))
+        self.topics = TopicModelServiceStub(channel("topic_model"))
+        self.wiki = WikiMapperServiceStub(channel("wiki_mapper"))
+        self.search = SearchServiceStub(channel("search"))
+        self.connections = ConnectionServiceStub(channel("search"))
+        self.suggestions = SuggestionServiceStub(channel("search"))
+        self.reviews = ReviewServiceStub(channel("search"))

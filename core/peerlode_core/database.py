@@ -1,68 +1,98 @@
 """One service's database: opened, migrated, and read and written in bulk."""
 
-import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
+from sqlalchemy.engine import ExceptionContext
 
-from peerlode_core.errors import ConflictError
+from peerlode_core.engines import postgres, sqlite
+from peerlode_core.errors import ConflictError, InvalidError, UnavailableError
 
 T = TypeVar("T")
 Id = sa.BigInteger().with_variant(sa.Integer, "sqlite")  # SQLite numbers only INTEGER keys by itself
-_LOCK_WAIT_SECONDS = 600
 
 
 class Database:
-    """Can be handed to a child process, where it connects afresh."""
+    """A SQLite file, or a schema in PostgreSQL. Can be handed to a child process, where it connects afresh.
 
-    def __init__(self, url: sa.URL) -> None:
-        self._url = url
-        self.engine = sa.create_engine(
-            url, connect_args={"timeout": _LOCK_WAIT_SECONDS}, max_overflow=-1, hide_parameters=True
-        )
-        sa.event.listen(self.engine, "connect", _configure)
-        sa.event.listen(self.engine, "begin", _begin)
-        self._writer = self.engine.execution_options(writes=True)
+    Either has one write transaction at a time. With a `holder`, a child may write only while that one has the lease.
+    """
+
+    def __init__(self, url: sa.URL, schema: str = "", holder: int = 0, fenced: bool = False) -> None:
+        self._url, self.schema, self.holder, self._fenced = url, schema, holder, fenced
+        self.engine = postgres.engine(url, schema) if schema else sqlite.engine(url)
+        sa.event.listen(self.engine, "handle_error", self._explain)
+        self._writer = self.engine.execution_options(**(postgres if schema else sqlite).WRITING)
 
     @classmethod
     def at(cls, path: Path) -> "Database":
         return cls(sa.URL.create("sqlite", database=str(path)))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Database, (self._url,)
+        return Database, (self._url, self.schema, self.holder, bool(self.holder))
+
+    def __str__(self) -> str:
+        return f"PostgreSQL (schema {self.schema})" if self.schema else str(self._url.database)
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether other machines use it too."""
+        return bool(self.schema)
+
+    def unfenced(self) -> "Database":
+        """For a child process that every replica may run."""
+        return Database(self._url, self.schema) if self.holder else self
 
     def read(self) -> AbstractContextManager[sa.Connection]:
         """One consistent view."""
         return self.engine.connect()
 
-    def write(self) -> AbstractContextManager[sa.Connection]:
+    @contextmanager
+    def write(self) -> Iterator[sa.Connection]:
         """A transaction, which rolls back unless the block ends well."""
-        return self._writer.begin()
+        with self._writer.begin() as connection:
+            if self.schema:
+                postgres.take_turn(connection, self.schema, self.holder if self._fenced else 0)
+            yield connection
 
-    def migrate(self, versions: Path) -> None:
+    def is_migrated(self, versions: Path) -> bool:
         """A migration's file name starts with its revision, so that the usual case need not load Alembic."""
         known = sorted(path.name.split("_")[0] for path in versions.glob("[0-9]*.py"))
         with self.read() as connection:
             stamped = sa.inspect(connection).has_table("alembic_version")
             current = connection.scalar(sa.text("SELECT version_num FROM alembic_version")) if stamped else None
-        if current == known[-1]:
-            return
         if current and current not in known:
-            raise ConflictError(f"{self._url.database} was written by a newer peerlode. Upgrade peerlode to open it.")
+            raise ConflictError(f"{self} was written by a newer peerlode. Upgrade peerlode to open it.")
+        return bool(current == known[-1])
+
+    def migrate(self, versions: Path) -> None:
+        if self.is_migrated(versions):
+            return
         from alembic import command
 
         with self.write() as connection:
+            if self.schema and not sa.inspect(connection).has_schema(self.schema):  # ops may have made it
+                connection.execute(sa.schema.CreateSchema(self.schema))
             command.upgrade(alembic_config(connection, versions), "head")
 
     def forget_deleted(self) -> None:
-        """Empties the write-ahead log, which still holds the pages of deleted rows. Gives up if readers linger."""
-        with sqlite3.connect(str(self._url.database), timeout=2) as connection:
-            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-        connection.close()
+        """Overwrites what is left of deleted rows. PostgreSQL leaves that to its vacuum."""
+        if not self.schema:
+            sqlite.empty_log(self._url)
+
+    def _explain(self, context: ExceptionContext) -> None:
+        """Faults of the database's surroundings are not the program's, and may pass."""
+        error, cause = context.sqlalchemy_exception, str(context.original_exception).partition("\n")[0]
+        if context.is_pre_ping:
+            return
+        if isinstance(error, sa.exc.DataError) or isinstance(context.original_exception, OverflowError):
+            raise InvalidError(f"A value cannot be stored or looked up: {cause}.")
+        if (postgres if self.schema else sqlite).is_outage(context):
+            raise UnavailableError(f"{self} cannot be used: {cause.rstrip('.')}.")
 
 
 def alembic_config(connection: sa.Connection, versions: Path) -> Any:
@@ -75,16 +105,6 @@ def alembic_config(connection: sa.Connection, versions: Path) -> Any:
     return config
 
 
-def _configure(connection: sqlite3.Connection, _: Any) -> None:
-    connection.isolation_level = None  # transactions begin in `_begin`, for reads too
-    for pragma in "journal_mode=WAL", "secure_delete=ON", "cache_size=-32000", "journal_size_limit=64000000":
-        connection.execute(f"PRAGMA {pragma}")
-
-
-def _begin(connection: sa.Connection) -> None:
-    connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writes") else "BEGIN")
-
-
 def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
     remaining = iter(items)
     while batch := list(islice(remaining, size)):
@@ -93,27 +113,30 @@ def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
 
 def rows_in(connection: sa.Connection, query: Any, column: Any, values: Iterable[Any]) -> Iterator[Any]:
     """The query's rows whose `column` is any of the values, however many those are."""
-    query = query.where(column.in_(sa.bindparam("chosen", expanding=True)))
+    query = query.where(_among(connection, column))
     for batch in batches(sorted(set(values)), 10_000):
         yield from connection.execute(query, {"chosen": batch}).all()
 
 
 def delete_in(connection: sa.Connection, column: sa.Column[Any], values: Iterable[Any]) -> None:
     for batch in batches(values, 10_000):
-        connection.execute(sa.delete(column.table).where(column.in_(batch)))
+        connection.execute(sa.delete(column.table).where(_among(connection, column)), {"chosen": batch})
+
+
+def _among(connection: sa.Connection, column: Any) -> Any:
+    if connection.dialect.name == "postgresql":  # one parameter, however many values
+        return column == sa.any_(sa.bindparam("chosen", type_=sa.ARRAY(column.type)))
+    return column.in_(sa.bindparam("chosen", expanding=True))
 
 
 def insert_all(connection: sa.Connection, table: sa.Table, rows: Iterable[dict[str, Any]]) -> None:
     """Rows that need neither defaults nor encoding go straight to the driver, which is twice as quick."""
     is_plain = not any(column.default is not None or isinstance(column.type, sa.JSON) for column in table.c)
     for batch in batches(rows, 10_000):
-        if not is_plain:
+        if is_plain:
+            (postgres if connection.dialect.name == "postgresql" else sqlite).insert(connection, table, batch)
+        else:
             connection.execute(sa.insert(table), batch)
-            continue
-        statement = sa.insert(table).inline().compile(connection, column_keys=list(batch[0]))
-        order = statement.positiontup
-        values: list[Any] = [tuple(map(row.__getitem__, order)) for row in batch] if order else batch
-        connection.exec_driver_sql(statement.string, values)
 
 
 def update_all(connection: sa.Connection, table: sa.Table, rows: Iterable[dict[str, Any]]) -> None:

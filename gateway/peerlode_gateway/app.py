@@ -6,6 +6,8 @@ from fastapi import FastAPI
 from prometheus_client import CollectorRegistry
 
 from peerlode_core.clients import Clients
+from peerlode_core.database import Database
+from peerlode_core.settings import Settings
 from peerlode_gateway.guard import Guard
 from peerlode_gateway.metrics import Metrics
 from peerlode_gateway.problems import answer_with_problems
@@ -25,7 +27,7 @@ from peerlode_gateway.routes import (
 )
 
 
-def create_app(clients: Clients) -> FastAPI:
+def create_app(settings: Settings, database: Database, clients: Clients) -> FastAPI:
     app = FastAPI(
         title="peerlode",
         version=version("peerlode"),
@@ -33,6 +35,7 @@ def create_app(clients: Clients) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
         redoc_url=None,
     )
+    app.state.settings, app.state.database = settings, database
     app.state.clients, app.state.metrics = clients, CollectorRegistry()
     # Ids may hold slashes, so the routes that end in one come last.
     modules = (

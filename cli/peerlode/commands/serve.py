@@ -25,7 +25,7 @@ def serve(context: typer.Context) -> None:
         raise ConflictError(f"{settings.data} is being served already, at {url}.")
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, lambda *_: stopped.set())
-    with closing(folder), running(settings, settings.port) as url:
+    with closing(folder), running(settings, settings.port, settings.host) as url:
         folder.announce(url)
         messages.print(f"Serving {settings.data} at {url}. Try {url}/docs")
         stopped.wait()

@@ -1,0 +1,5 @@
+"""backup and restore."""
+
+import typer
+
+app = typer.Typer()

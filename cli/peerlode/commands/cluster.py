@@ -1,0 +1,5 @@
+"""run, migrate and dead-letters."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""enrich, and the facts of a profile."""
+
+import typer
+
+app = typer.Typer()

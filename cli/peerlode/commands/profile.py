@@ -1,0 +1,5 @@
+"""profile."""
+
+import typer
+
+app = typer.Typer()

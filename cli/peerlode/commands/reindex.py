@@ -1,0 +1,5 @@
+"""reindex."""
+
+import typer
+
+app = typer.Typer()

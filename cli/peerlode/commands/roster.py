@@ -1,0 +1,5 @@
+"""roster."""
+
+import typer
+
+app = typer.Typer()

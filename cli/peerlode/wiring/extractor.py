@@ -1,0 +1,18 @@
+"""The extractor."""
+
+from peerlode.wiring import Parts, Site
+from peerlode_core.stubs.extractor.v1.extractor_pb2_grpc import add_ExtractorServiceServicer_to_server
+from peerlode_core.stubs.extractor.v1.harvests_pb2_grpc import add_HarvestServiceServicer_to_server
+from peerlode_extractor import store
+from peerlode_extractor.harvesting.servicer import Harvests
+from peerlode_extractor.servicer import Extractor
+
+MIGRATIONS = store.MIGRATIONS
+
+
+def assemble(site: Site) -> Parts:
+    extractor = Extractor(site.settings, site.folder, site.database, site.clients)
+    harvests = Harvests(site.settings, site.folder, site.database, site.clients)
+    add_ExtractorServiceServicer_to_server(extractor, site.server)
+    add_HarvestServiceServicer_to_server(harvests, site.server)
+    return Parts([extractor.background, *harvests.loops], [extractor.worker, *harvests.workers])

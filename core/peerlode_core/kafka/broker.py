@@ -1,0 +1,90 @@
+"""Clients for the operator's brokers, with the operator's credentials and prefix."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
+from kafka.errors import KafkaError
+
+from peerlode_core.errors import InvalidError, UnavailableError
+from peerlode_core.settings import Settings
+
+MESSAGE_BYTES = 1_000_000  # under a broker's default limit
+WAIT_SECONDS = 10
+Headers = list[tuple[str, bytes]]
+
+
+class Broker:
+    def __init__(self, settings: Settings) -> None:
+        if not settings.kafka_servers:
+            raise InvalidError("The cluster needs PEERLODE_KAFKA_SERVERS.")
+        self._servers, self._prefix = settings.kafka_servers, settings.kafka_prefix
+        # A password is not sent in the clear unless the operator says so.
+        secure = (
+            bool(settings.kafka_ca_file or settings.kafka_username)
+            if settings.kafka_tls is None
+            else settings.kafka_tls
+        )
+        self._options: dict[str, Any] = {
+            "bootstrap_servers": [server.strip() for server in self._servers.split(",")],
+            "security_protocol": "SASL_" * bool(settings.kafka_username) + ("SSL" if secure else "PLAINTEXT"),
+            "ssl_cafile": settings.kafka_ca_file and str(settings.kafka_ca_file),
+            "bootstrap_timeout_ms": WAIT_SECONDS * 1000,
+            "reconnect_backoff_max_ms": 2000,
+        }
+        if settings.kafka_username:
+            self._options |= {
+                "sasl_mechanism": settings.kafka_mechanism,
+                "sasl_plain_username": settings.kafka_username,
+                "sasl_plain_password": settings.kafka_password.get_secret_value() if settings.kafka_password else "",
+            }
+
+    def named(self, name: str) -> str:
+        """A topic's or a group's full name."""
+        return self._prefix + name
+
+    def admin(self) -> KafkaAdminClient:
+        return KafkaAdminClient(**self._options)
+
+    def producer(self) -> KafkaProducer:
+        """Idempotent, so that a retry neither doubles a message nor changes the order."""
+        timeouts = {"request_timeout_ms": WAIT_SECONDS * 1000, "delivery_timeout_ms": 2 * WAIT_SECONDS * 1000}
+        limits = {
+            "max_block_ms": WAIT_SECONDS * 1000,
+            "batch_size": 200_000,
+            "max_request_size": MESSAGE_BYTES + 40_000,
+        }
+        return KafkaProducer(**self._options, **timeouts, **limits, enable_idempotence=True, acks=-1)
+
+    def consumer(self, group: str | None = None) -> KafkaConsumer:
+        """It starts at the oldest message, and commits only when told to."""
+        return KafkaConsumer(
+            **self._options,
+            group_id=group and self.named(group),
+            enable_auto_commit=False,
+            auto_offset_reset="earliest",
+            session_timeout_ms=WAIT_SECONDS * 1000,
+            heartbeat_interval_ms=1000,
+            allow_auto_create_topics=False,
+        )
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        """The client reports a wrong password or certificate as a mere timeout."""
+        try:
+            yield
+        except KafkaError as error:
+            raise UnavailableError(
+                f"Kafka at {self._servers} cannot be used ({error}). If it is running, check PEERLODE_KAFKA_USERNAME, "
+                "_PASSWORD, _MECHANISM, _TLS and _CA_FILE."
+            ) from None
+
+
+def send_all(
+    producer: KafkaProducer, topic: str, messages: Iterable[tuple[bytes | None, bytes | None, Headers]]
+) -> None:
+    """Returns once the brokers have every key, value and headers."""
+    futures = [producer.send(topic, value, key, headers) for key, value, headers in messages]
+    for future in futures:
+        future.get(3 * WAIT_SECONDS)
