@@ -68,12 +68,12 @@ def find_associations(
 
 
 @router.get("/people/{person:path}/coauthors")
-def get_coauthors(services: Services, page: Paging, person: str) -> Coauthors:
+def list_coauthors(services: Services, page: Paging, person: str) -> Coauthors:
     """The closest first, with the links among those on the page."""
     return Coauthors.model_validate(services.connections.GetCoauthors(pb.GetCoauthorsRequest(person=person, page=page)))
 
 
 @router.get("/people/{person:path}/statistics")
-def get_statistics(services: Services, person: str) -> Statistics:
+def get_person_statistics(services: Services, person: str) -> Statistics:
     """Citations are those from the network's own papers."""
     return Statistics.model_validate(services.connections.GetStatistics(pb.GetStatisticsRequest(person=person)))

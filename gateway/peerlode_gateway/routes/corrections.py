@@ -112,7 +112,7 @@ class NameMethod(Body):
 
 
 @router.post("/corrections", status_code=201)
-def correct(
+def make_correction(
     services: Services,
     correction: Annotated[Merge | Split | Claim | Disown | Rename | Erase, Field(discriminator="kind")],
 ) -> Corrected:
@@ -129,7 +129,7 @@ def list_corrections(services: Services, page: Paging) -> Page[Correction]:
 
 
 @router.post("/corrections/{correction}/undo")
-def undo(services: Services, correction: str) -> Corrected:
+def undo_correction(services: Services, correction: str) -> Corrected:
     return Corrected.model_validate(services.corrections.Undo(pb.UndoRequest(id=correction), WRITER_SECONDS))
 
 

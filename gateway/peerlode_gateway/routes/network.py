@@ -72,7 +72,7 @@ def list_people(services: Services, page: Paging, name: str = "") -> Page[Person
 
 
 @router.get("/people/{person:path}/papers")
-def list_papers_of_person(services: Services, page: Paging, person: str) -> Page[Paper]:
+def list_person_papers(services: Services, page: Paging, person: str) -> Page[Paper]:
     return Page[Paper].model_validate(
         services.network.ListPapers(pb.ListPapersRequest(person=person or " ", page=page))
     )
@@ -103,6 +103,12 @@ def get_paper(services: Services, paper: str) -> Paper:
 @router.get("/venues")
 def list_venues(services: Services, page: Paging) -> Page[Venue]:
     return Page[Venue].model_validate(services.network.ListVenues(pb.ListVenuesRequest(page=page)))
+
+
+@router.get("/venues/{venue:path}")
+def get_venue(services: Services, venue: str) -> Venue:
+    """By id, or by any name or acronym that a record has for it."""
+    return Venue.model_validate(services.network.GetVenue(pb.GetVenueRequest(venue=venue)).venue)
 
 
 @router.get("/changes")

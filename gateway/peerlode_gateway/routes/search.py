@@ -147,7 +147,7 @@ def search_venues(services: Services, page: Paging, search: Search) -> Answer[Ve
 
 
 @router.get("/search/completions")
-def complete(
+def complete_query(
     services: Services, q: str, limit: Annotated[int, Query(ge=1, le=50, description="Of each kind.")] = 5
 ) -> Completions:
     """People, then subjects, that start with what has been typed."""

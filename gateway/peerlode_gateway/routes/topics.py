@@ -89,7 +89,7 @@ def infer_topics(services: Services, text: Text, model: ModelKind = "act1") -> T
 
 
 @router.get("/people/{person:path}/topics")
-def describe_person(services: Services, person: str, model: ModelKind = "act1") -> PersonTopics:
+def get_person_topics(services: Services, person: str, model: ModelKind = "act1") -> PersonTopics:
     """A person's interests, the venues that suit them, and their course over the years."""
     return PersonTopics.model_validate(
         services.topics.DescribePerson(pb.DescribePersonRequest(kind=model, person=person))
@@ -97,6 +97,6 @@ def describe_person(services: Services, person: str, model: ModelKind = "act1") 
 
 
 @router.get("/venues/{venue:path}/topics")
-def describe_venue(services: Services, venue: str, model: ModelKind = "act1") -> VenueTopics:
+def get_venue_topics(services: Services, venue: str, model: ModelKind = "act1") -> VenueTopics:
     """A venue's themes, and the people who write most on them. By id or name."""
     return VenueTopics.model_validate(services.topics.DescribeVenue(pb.DescribeVenueRequest(kind=model, venue=venue)))
