@@ -1,5 +1,6 @@
 """The whole product in one process: the servicers over gRPC on loopback, SQLite, and outboxes as event logs."""
 
+import secrets
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
@@ -55,8 +56,9 @@ def services(settings: Settings) -> Iterator[Clients]:
         def log(stream: Stream) -> OutboxLog[Any]:
             return OutboxLog(stores[stream.producer], stream.kind)
 
-        server, port = rpc.listen(f"{LOOPBACK}:0")
-        channel = stack.enter_context(rpc.connect(f"{LOOPBACK}:{port}"))
+        token = secrets.token_hex()  # this machine's other users can reach the port
+        server, port, _health = rpc.listen(f"{LOOPBACK}:0", token)
+        channel = stack.enter_context(rpc.connect(f"{LOOPBACK}:{port}", token))
         clients, folder = Clients(lambda _: channel), settings.data.absolute()
         parts = {
             name: databases.wiring_of(name).assemble(Site(settings, folder / name, database, clients, server, log))

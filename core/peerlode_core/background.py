@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 from typing import Protocol
 
+from peerlode_core import rpc
 from peerlode_core.errors import PeerlodeError
 from peerlode_core.stubs.common.v1.common_pb2 import Backlog
 
@@ -21,15 +22,32 @@ class Stepper(Protocol):
         """Called while no work waits."""
 
 
+class Post:
+    """Where a loop stands: whether it may work, and how it tells of its failures. This one is alone in its process."""
+
+    def __init__(self) -> None:
+        self._error = ""
+
+    def is_on_duty(self) -> bool:
+        return True
+
+    def report(self, error: str, is_outage: bool = False) -> None:
+        """An empty error takes the last one back."""
+        self._error = error
+
+    def annotate(self, backlog: Backlog) -> None:
+        backlog.error = self._error if backlog.pending else ""
+
+
 class Background:
     """Waiting work is only ever known from what is stored, so after a crash the next start simply carries on."""
 
     def __init__(self, name: str, is_pending: Callable[[], bool], worker: Stepper) -> None:
-        self.name, self._is_pending, self._worker = name, is_pending, worker
+        self.name, self._is_pending, self.worker = name, is_pending, worker
         self._thread = threading.Thread(target=self._run, name=name, daemon=True)
         self._woken, self._stopping = threading.Event(), threading.Event()
-        self._error = ""
         self.followers: list[Background] = []
+        self.post = Post()
 
     def start(self) -> None:
         self._thread.start()
@@ -41,34 +59,42 @@ class Background:
         self._stopping.set()
         self.wake()
 
-    def join(self) -> None:
-        self._thread.join()
+    def join(self, seconds: float | None = None) -> None:
+        self._thread.join(seconds)
 
     def backlog(self, stage: str, progress: float = 0) -> Backlog:
-        return (
-            Backlog(pending=True, stage=stage, progress=progress, error=self._error)
-            if self._is_pending()
-            else Backlog()
-        )
+        backlog = Backlog(pending=True, stage=stage, progress=progress) if self._is_pending() else Backlog()
+        self.post.annotate(backlog)
+        return backlog
 
     def _run(self) -> None:
         failures = 0
         while not self._stopping.is_set():
             self._woken.clear()
             try:
-                if self._is_pending():
-                    self._worker.step()
-                    for follower in self.followers:
-                        follower.wake()
-                else:
-                    self._worker.rest()
-                    self._woken.wait(POLL_SECONDS)
-                failures, self._error = 0, ""
+                self._turn()
+                failures = 0
             except Exception as error:
                 if self._stopping.is_set():
                     return
-                failures += 1
+                failures, is_outage = failures + 1, rpc.is_outage(error)
+                if failures >= ATTEMPTS:
+                    self.post.report(f"{self.name}: {rpc.cause_of(error)}", is_outage)
                 if failures == ATTEMPTS:
-                    self._error = f"{self.name}: {error}"
-                    _log.error("%s", self._error, exc_info=not isinstance(error, PeerlodeError))
-                self._stopping.wait(min(0.1 * 2 ** min(failures, 10), 60))
+                    is_fault = not is_outage and not isinstance(error, PeerlodeError)
+                    _log.error("%s: %s", self.name, rpc.cause_of(error), exc_info=is_fault)
+                self._stopping.wait(min(0.1 * 2 ** min(failures, 10), 60 if failures > 30 or not is_outage else 3))
+
+    def _turn(self) -> None:
+        if not self.post.is_on_duty():
+            self._woken.wait(POLL_SECONDS)
+            return
+        if is_pending := self._is_pending():
+            self.worker.step()
+            for follower in self.followers:
+                follower.wake()
+        else:
+            self.worker.rest()
+        self.post.report("")
+        if not is_pending:
+            self._woken.wait(POLL_SECONDS)

@@ -1,11 +1,13 @@
 """Event logs. A producer writes an event, and a consumer its position, in the transaction that changes its state."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import Generic, Protocol, TypeVar
 
 import sqlalchemy as sa
 from google.protobuf.message import Message
 
+from peerlode_core import calls
 from peerlode_core.database import Database
 from peerlode_core.errors import ConflictError
 from peerlode_core.storage import counter, outbox, take_numbers
@@ -25,7 +27,8 @@ class EventLog(Protocol[Event]):
 
 def publish(connection: sa.Connection, event: Message) -> int:
     position = next(take_numbers(connection, "outbox", 1))
-    connection.execute(sa.insert(outbox).values(position=position, payload=event.SerializeToString()))
+    row = {"position": position, "payload": event.SerializeToString(), "trail": calls.trail(), "time": time.time()}
+    connection.execute(sa.insert(outbox), row)
     return position
 
 
@@ -38,7 +41,7 @@ def by_size(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list
     batch: list[Item] = []
     total = 0
     for item in items:
-        if total + (added := size(item)) > BATCH_BYTES and batch:
+        if total + (added := size(item) + 4) > BATCH_BYTES and batch:
             yield batch
             batch, total = [], 0
         batch.append(item)
@@ -63,6 +66,8 @@ class OutboxLog(Generic[Event]):
             rows, last = connection.execute(query).all(), last_published(connection)
         if position != last and (not rows or rows[0].position != position + 1):
             raise ConflictError("The data folder's files are not from the same moment. Restore the folder as a whole.")
+        if rows:
+            calls.follow(rows[-1].trail)
         return [(row.position, self._kind.FromString(row.payload)) for row in rows]
 
     def holds_any(self, up_to: int) -> bool:

@@ -1,10 +1,11 @@
-"""Settings, from `PEERLODE_*` variables. A command-line flag of the same name wins."""
+"""Settings, from `PEERLODE_*` variables, or files of those names in the folder `PEERLODE_SECRETS`. A flag wins."""
 
+import os
 from pathlib import Path
 from typing import Literal
 
 from pydantic import DirectoryPath, Field, FilePath, SecretStr
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SecretsSettingsSource, SettingsConfigDict
 
 MOST_TOPICS = 2000
 MOST_SWEEPS = 100_000
@@ -69,3 +70,14 @@ class Settings(BaseSettings):
     topic_model_address: str = "topic-model:9000"
     wiki_mapper_address: str = "wiki-mapper:9000"
     search_address: str = "search:9000"
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return init_settings, env_settings, SecretsSettingsSource(cls, os.environ.get("PEERLODE_SECRETS") or None)

@@ -1,4 +1,4 @@
-"""The tables that every service has: named counters, large values in pieces, and an outbox."""
+"""The tables that every service has: named counters, large values in pieces, an outbox and an inbox."""
 
 from collections.abc import Iterator
 
@@ -27,13 +27,26 @@ outbox = sa.Table(
     _metadata,
     sa.Column("position", Id, primary_key=True),
     sa.Column("payload", sa.LargeBinary, nullable=False),
+    sa.Column("trail", sa.Text, nullable=False, server_default=""),  # see `calls.trail`
+    sa.Column("time", sa.Float, nullable=False, server_default="0"),  # seconds since 1970
+)
+# In the cluster, the events that have come from Kafka. One that has a failure is a dead letter, and stays.
+inbox = sa.Table(
+    "inbox",
+    _metadata,
+    sa.Column("stream", sa.Text, primary_key=True),
+    sa.Column("position", sa.BigInteger, primary_key=True, autoincrement=False),
+    sa.Column("payload", sa.LargeBinary, nullable=False),
+    sa.Column("trail", sa.Text, nullable=False),
+    sa.Column("failure", sa.Text),
+    sa.Column("failed_at", sa.Text),
 )
 _COUNTER = sa.select(counters.c.value).where(counters.c.name == sa.bindparam("name"))
 
 
-def service_metadata() -> sa.MetaData:
+def service_metadata(has_events: bool = True) -> sa.MetaData:
     metadata = sa.MetaData()
-    for table in counters, blobs, outbox:
+    for table in (counters, blobs, outbox, inbox) if has_events else (counters, blobs):
         table.to_metadata(metadata)
     return metadata
 
@@ -55,7 +68,8 @@ def take_numbers(connection: sa.Connection, name: str, count: int) -> Iterator[i
 
 
 def blob_pieces(connection: sa.Connection, name: str) -> Iterator[bytes]:
-    return iter(connection.scalars(sa.select(blobs.c.piece).where(blobs.c.name == name).order_by(blobs.c.number)))
+    query = sa.select(blobs.c.piece).where(blobs.c.name == name).order_by(blobs.c.number)
+    return iter(connection.scalars(query.execution_options(yield_per=8)))
 
 
 def blob(connection: sa.Connection, name: str) -> bytes:

@@ -15,10 +15,12 @@ from typing import Any
 
 from filelock import FileLock
 
+from peerlode_core import calls
 from peerlode_core.errors import PeerlodeError, UnavailableError
 
 IDLE_SECONDS = 600
 LONG_CALL_SECONDS = 15  # such a call leaves a large heap behind, and a new child costs little beside it
+_KILLED = "The worker process was killed, perhaps for want of memory."
 
 
 class Worker:
@@ -32,17 +34,17 @@ class Worker:
         self._recipe = lease, class_name, arguments
         self._calling, self._changing = threading.Lock(), threading.Lock()
         self._child: tuple[BaseProcess, Connection] | None = None
-        self._closed, self._keep_until = False, 0.0
+        self._refusal, self._keep_until = "", 0.0
 
     def call(self, method: str, *arguments: Any) -> Any:
         with self._calling:
             pipe, began = self._connect(), time.monotonic()
             try:
-                pipe.send((method, arguments))
+                pipe.send((method, arguments, dict(calls.baggage.get())))
                 error, result = pipe.recv()
             except (EOFError, OSError):
                 self._stop()
-                raise UnavailableError("The worker process was killed, perhaps for want of memory.") from None
+                raise UnavailableError(self._refusal or _KILLED) from None
             finally:
                 ended = time.monotonic()
                 self._keep_until = ended + IDLE_SECONDS * (ended - began < LONG_CALL_SECONDS)
@@ -59,14 +61,17 @@ class Worker:
             if time.monotonic() > self._keep_until:
                 self._stop()
 
-    def close(self) -> None:
-        self._closed = True
+    def close(self, reason: str = "The service is shutting down.") -> None:
+        self._refusal = reason
         self._stop()
+
+    def reopen(self) -> None:
+        self._refusal = ""
 
     def _connect(self) -> Connection:
         with self._changing:
-            if self._closed:
-                raise UnavailableError("The service is shutting down.")
+            if self._refusal:
+                raise UnavailableError(self._refusal)
             if not self._child or not self._child[0].is_alive():
                 context = multiprocessing.get_context("spawn")
                 ours, theirs = context.Pipe()
@@ -96,9 +101,11 @@ def _serve(pipe: Connection, lease: Path) -> None:
         target = pkgutil.resolve_name(class_name)(*arguments)
         while True:
             try:
-                method, arguments = pipe.recv()
+                method, arguments, baggage = pipe.recv()
             except EOFError:
                 return
+            # A step goes on with what the last one began, unless its job or its events say otherwise.
+            calls.follow(calls.trail()) if method == "step" else calls.baggage.set(baggage)
             try:
                 pipe.send((None, getattr(target, method)(*arguments)))
             except PeerlodeError as error:

@@ -5,4 +5,4 @@ from pathlib import Path
 from peerlode_core.storage import service_metadata
 
 MIGRATIONS = Path(__file__).with_name("migrations")
-metadata = service_metadata()
+metadata = service_metadata(has_events=False)

@@ -3,15 +3,13 @@ import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+from peerlode.databases import wiring_of
+from peerlode.wiring import SERVICES
 from peerlode_core import events
 from peerlode_core.database import Database
 from peerlode_core.errors import ConflictError
 from peerlode_core.stubs.events.v1.internal_pb2 import ModelPublished
-from peerlode_disambiguator.screening import tables
-from peerlode_extractor import store as extractor
-from peerlode_search.reviewing import tables as search
-from peerlode_topic_model import store as topic_model
-from peerlode_wiki_mapper import store as wiki_mapper
+from peerlode_search import store as search
 
 
 @pytest.fixture
@@ -21,12 +19,13 @@ def database(tmp_path):
     return database
 
 
-@pytest.mark.parametrize("service", [extractor, tables, topic_model, wiki_mapper, search])
-def test_migrations_make_the_tables_that_the_code_uses(tmp_path, service):
-    database = Database.at(tmp_path / "store.sqlite")
-    database.migrate(service.MIGRATIONS)
+@pytest.mark.parametrize("name", [*SERVICES, "gateway"])
+def test_migrations_make_the_tables_that_the_code_uses(tmp_path, name):
+    database, wiring = Database.at(tmp_path / "store.sqlite"), wiring_of(name)
+    database.migrate(wiring.MIGRATIONS)
+    tables = wiring.tables if name == "disambiguator" else wiring.store
     with database.read() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), service.metadata) == []
+        assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
 
 
 def test_a_newer_versions_database_is_refused(database):

@@ -25,6 +25,7 @@ imports = Jobs(
     sa.Column("skipped", sa.BigInteger, nullable=False, default=0),
     sa.Column("people", sa.BigInteger, nullable=False, default=0),
     sa.Column("noted", sa.BigInteger, nullable=False, default=0),
+    sa.Column("trail", sa.Text, nullable=False, server_default=""),  # see `calls.trail`
 )
 problems = sa.Table(
     "problems",
