@@ -7,8 +7,10 @@ import openpyxl
 import pytest
 
 from benchmarks.command import run
-from peerlode.calls import manuscripts, pairs, people, pools
+from peerlode_core.calls import people, pools
+from peerlode_core.calls.tables import File
 from peerlode_core.errors import InvalidError
+from peerlode_extractor.calls import manuscripts, pairs
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 ANN = {"name": "Ann Lee", "affiliation": "Tarn University"}
@@ -26,7 +28,7 @@ def saved(tmp_path):
                 for row in rows:
                     sheet.append(row)
             book.save(tmp_path / (name := "book.xlsx"))
-        return tmp_path / name
+        return File(name, (tmp_path / name).read_bytes())
 
     return save
 
@@ -87,31 +89,32 @@ def test_easychairs_workbook_gives_the_manuscripts_their_authors_and_the_committ
             "Program committee": [["#", "person #", *person], [3, 31, "Di", "Eck", "d@k.edu", "Keld College"]],
         }
     )
-    (found,) = manuscripts.read_manuscripts(book)
+    (found,) = manuscripts.read_manuscripts(book, (notices := []).append)
     assert (found["id"], found["authors"]) == ("7", [ANN | {"email": "a@t.edu"}, {"name": "Bo Chen"}])
+    assert notices == ["Manuscript 8 is left out: the sheet marks it as deleted."]
     assert pools.read_pool(book) == [{"id": "3", "name": "Di Eck", "email": "d@k.edu", "affiliation": "Keld College"}]
 
 
 def test_openreviews_export_keeps_its_forum_ids_and_addresses(saved):
     sheet = "number,forum,title,abstract,authors,authorids\n1,-aB3,Coral,On reefs.,Ann Lee|Bo Chen,~Ann_Lee1|bo@k.edu\n"
-    (found,) = manuscripts.read_manuscripts(saved(sheet))
+    (found,) = manuscripts.read_manuscripts(saved(sheet), pytest.fail)
     assert (found["id"], [author.get("email") for author in found["authors"]]) == ("-aB3", [None, "bo@k.edu"])
 
 
 def test_an_institution_counts_even_if_the_sheet_does_not_say_whose_it_is(saved):
     sheet = "id,title,authors,affiliations\n1,Coral,Ann Lee; Bo Chen; Cy Dent,Tarn University; Keld College\n"
-    (found,) = manuscripts.read_manuscripts(saved(sheet))
+    (found,) = manuscripts.read_manuscripts(saved(sheet), pytest.fail)
     assert {"Tarn University", "Keld College"} <= {author.get("affiliation") for author in found["authors"]}
 
 
 def test_json_lines_can_declare_conflicts_too(saved):
     line = json.dumps({"title": "Coral", "seats": 2, "conflicts": ["bo@k.edu", ANN]})
-    found, plain = manuscripts.read_manuscripts(saved(line + '\n{"title": "Reefs"}', "call.jsonl"))
+    found, plain = manuscripts.read_manuscripts(saved(line + '\n{"title": "Reefs"}', "call.jsonl"), pytest.fail)
     assert (found["conflicts"], found["seats"], plain["conflicts"]) == ([{"email": "bo@k.edu"}, ANN], 2, [])
 
 
 def test_pasted_text_is_a_title_and_an_abstract(saved):
-    (found,) = manuscripts.read_manuscripts(saved("Title: Coral\n\nAbstract\nOn warm\nreefs.", "one.txt"))
+    (found,) = manuscripts.read_manuscripts(saved("Title: Coral\n\nAbstract\nOn warm\nreefs.", "one.txt"), pytest.fail)
     assert (found["title"], found["abstract"]) == ("Coral", "On warm reefs.")
 
 

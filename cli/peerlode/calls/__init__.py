@@ -1,1 +1,1 @@
-"""Reads the files of a call for reviewers into the REST API's shapes, and shows the results."""
+"""Sends a call for reviewers to the REST API, and shows the result."""

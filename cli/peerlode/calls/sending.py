@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,35 +12,29 @@ import typer
 
 from peerlode import output
 from peerlode.api import Api
-from peerlode.calls import manuscripts, pairs, people, pools, showing
+from peerlode.calls import pools, showing
+from peerlode.calls.files import load
 from peerlode.session import connect
+from peerlode_core.calls import tables
 from peerlode_core.errors import InvalidError, PeerlodeError
+from peerlode_extractor.calls import gathering
 
 FEW_MANUSCRIPTS = 10  # with more, unidentified authors are left to the result's own columns
 ALL = 1_000_000
 
 
-def gather(
-    file: Path | None, text: str | None, author: Sequence[str], authors: Path | None, pool: Path | None
-) -> dict[str, Any]:
-    if (file is None) == (text is None):
-        raise InvalidError("Give either a file of manuscripts or --text.")
-    found = manuscripts.read_manuscripts(file) if file else [manuscripts.of_text(text or "")]
-    if author and len(found) != 1:
-        raise InvalidError("--author is for one manuscript. For several, give a sheet with --authors.")
-    for typed in author:
-        found[0]["authors"].append(people.of_text(typed))
-    if authors:
-        manuscripts.add_authors(found, authors)
-    return {"manuscripts": found, "pool": pools.read_pool(pool) if pool else [], "pairs": []}
-
-
-def add_pairs(call: dict[str, Any], **files: Sequence[Path] | None) -> None:
-    """The files are given by the kind of their pairs."""
-    known = {manuscript["id"] for manuscript in call["manuscripts"]}
-    members = {member.get(field) or "" for member in call["pool"] for field in ("id", "email", "name")}
-    for kind, paths in files.items():
-        call["pairs"] += (pair for path in paths or () for pair in pairs.read_pairs(path, kind, known, members))
+def gather(given: Mapping[str, Any]) -> dict[str, Any]:
+    """From a command's options."""
+    named = {"manuscripts": given["file"], "authors": given.get("authors"), "pool": given.get("pool")}
+    paths = {role: [name] for role, name in named.items() if name}
+    paths |= {role: list(given.get(role) or ()) for role in gathering.PAIR_FILES}
+    text = given["text"]
+    if str(given["file"]) == "-" and text is None:
+        text, paths["manuscripts"] = tables.text_of(sys.stdin.buffer), []
+    files = {role: [load(Path(name)) for name in names] for role, names in paths.items()}
+    return gathering.gather(
+        files, text, given.get("author") or (), lambda notice: output.messages.print(notice, style="yellow")
+    )
 
 
 def run(context: typer.Context, call: dict[str, Any], form: str, outputs: Sequence[tuple[str, Path]]) -> None:

@@ -183,16 +183,9 @@ def _run(context: typer.Context, task: str, **options: Any) -> None:
     from peerlode.calls import sending
 
     given = context.params
-
-    def path(name: str) -> Path | None:
-        return Path(given[name]) if given.get(name) else None
-
-    call = sending.gather(path("file"), given["text"], given.get("author") or (), path("authors"), path("pool"))
+    call = sending.gather(given)
     for manuscript in call["manuscripts"] if given.get("field") else ():
         manuscript["fields"] = given["field"]
-    kinds = {"conflict": "conflicts", "clear": "overrides", "bid": "bids", "forced": "force", "accepted": "keep"}
-    kinds["declined"] = "declined"
-    sending.add_pairs(call, **{kind: list(map(Path, given.get(name) or ())) for kind, name in kinds.items()})
     if task != "affinity":
         policy = {name: given[name] for name in ("preset", "coauthor_years", "institution_years", "advisor_years")}
         options |= {"policy": policy, "only_clear": given["only_clear"]}

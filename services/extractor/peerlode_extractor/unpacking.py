@@ -7,7 +7,7 @@ import tempfile
 import zipfile
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -26,6 +26,7 @@ ANY_EXPANSION_UP_TO = 50_000_000
 MOST_LAYERS = 5  # a .tar.gz that holds .gz files has three
 MOST_FILES = 1_000_000
 _COMPRESSIONS = {b"\x1f\x8b": "gz", b"BZh": "bz2", b"\xfd7zXZ\0": "xz", b"\x28\xb5\x2f\xfd": "zst"}
+_ZIP = b"PK\3\4"
 _OFFICE_PARTS = {"[Content_Types].xml", "mimetype"}
 
 
@@ -40,6 +41,15 @@ class Member:
 def as_file(blocks: Iterator[bytes]) -> IO[bytes]:
     """It can be read once."""
     return io.BufferedReader(_Blocks(blocks))
+
+
+def is_packed(start: bytes) -> bool:
+    """Compressed or an archive, as a workbook is too."""
+    return start.startswith((*_COMPRESSIONS, _ZIP)) or _is_tar(start)
+
+
+def _is_tar(start: bytes) -> bool:
+    return start[257:263] in (b"ustar\0", b"ustar ")
 
 
 class _Blocks(io.RawIOBase):
@@ -79,9 +89,9 @@ class Unpacker:
             blocks = chain([first], blocks)
             if kind := next((kind for magic, kind in _COMPRESSIONS.items() if first.startswith(magic)), None):
                 yield from self._members(name, self._blocks(partial(_decompressed, blocks, kind)), layers + 1)
-            elif first.startswith(b"PK\3\4"):
+            elif first.startswith(_ZIP):
                 yield from self._zip(name, blocks, layers)
-            elif first[257:263] in (b"ustar\0", b"ustar "):
+            elif _is_tar(first):
                 yield from self._tar(name, blocks, layers)
             else:
                 yield Member(name, blocks)
@@ -89,11 +99,11 @@ class Unpacker:
             yield Member(name, damage=str(error))
 
     def _zip(self, name: str, blocks: Iterator[bytes], layers: int) -> Iterator[Member]:
-        with tempfile.TemporaryFile() as copy:
+        with ExitStack() as stack:
             file: IO[bytes] = self._file
             if layers or not file.seekable():  # a zip archive's index is at its end
-                copy.writelines(blocks)
-                file = copy
+                file = stack.enter_context(tempfile.TemporaryFile())
+                file.writelines(blocks)
             else:
                 self._packed = file.seek(0, io.SEEK_END)
             if not zipfile.is_zipfile(file):

@@ -2,33 +2,32 @@
 
 import io
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import IO
+from itertools import islice
+from typing import IO, NamedTuple, TypeVar
 
 from peerlode_core import decoding
-from peerlode_core.errors import InvalidError, PeerlodeError, TooLargeError
+from peerlode_core.errors import InvalidError, PeerlodeError
 from peerlode_core.sheets import Row
 
-LARGEST_FILE = 200_000_000
+T = TypeVar("T")
+
+
+class File(NamedTuple):
+    """It is held in memory, because a call is confidential."""
+
+    name: str
+    content: bytes
 
 
 @contextmanager
-def naming(path: Path) -> Iterator[None]:
+def opened(file: File) -> Iterator[IO[bytes]]:
+    """Errors are given the file's name."""
     try:
-        yield
+        yield io.BytesIO(file.content)
     except PeerlodeError as error:
-        raise InvalidError(f"{path}: {error}") from None
-
-
-@contextmanager
-def opened(path: Path) -> Iterator[IO[bytes]]:
-    """A file that can seek, even if it is a pipe. Errors are given its name."""
-    with naming(path), path.open("rb") as file:
-        if len(content := file.read(LARGEST_FILE + 1)) > LARGEST_FILE:
-            raise TooLargeError(f"It is larger than {LARGEST_FILE // 10**6} MB.")
-        yield io.BytesIO(content)
+        raise InvalidError(f"{file.name}: {error}") from None
 
 
 def text_of(file: IO[bytes]) -> str:
@@ -42,6 +41,12 @@ def lines_of(file: IO[bytes]) -> list[str]:
     """Without empty lines and comments."""
     lines = (line.strip() for line in text_of(file).replace("\xa0", " ").split("\n"))
     return [line for line in lines if line.strip(",;\t\x1a") and not line.startswith(("#", "```"))]
+
+
+def at_most(most: int, items: Iterable[T], what: str) -> list[T]:
+    if len(found := list(islice(items, most + 1))) > most:
+        raise InvalidError(f"It has more than {most:,} {what}.")
+    return found
 
 
 def number(text: str) -> float:

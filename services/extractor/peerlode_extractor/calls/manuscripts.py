@@ -1,25 +1,27 @@
 """Manuscripts, from a file of papers, a conference system's sheets, or pasted text."""
 
 import re
-import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from pathlib import Path
+from pathlib import PurePath
 from typing import IO, Any
 
 import orjson
 
-from peerlode.calls import people, tables
-from peerlode.calls.people import Entry
-from peerlode.commands.files import read_records
-from peerlode.output import messages
 from peerlode_core import contact, decoding, sheets
+from peerlode_core.calls import people, tables
+from peerlode_core.calls.people import Entry
 from peerlode_core.errors import InvalidError
 from peerlode_core.text import plain
+from peerlode_extractor import reading
+from peerlode_extractor.entries import Fault
+from peerlode_extractor.records import Found
 
 Manuscript = dict[str, Any]
+Notify = Callable[[str], object]
 LONGEST_TITLE = 300
+MOST_MANUSCRIPTS = 100_000
 _SHEETS = ".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ""
 # What a call's sheet has beyond a sheet of papers.
 _EXTRAS = sheets.Columns(
@@ -55,43 +57,42 @@ def of_text(text: str) -> Manuscript:
     return {"id": "1", "title": title.strip(), "abstract": " ".join(abstract.split()), "authors": []}
 
 
-def read_manuscripts(path: Path) -> list[Manuscript]:
-    if str(path) == "-":
-        return [of_text(tables.text_of(sys.stdin.buffer))]
-    if not path.is_file():  # a pipe can be read only once
-        return _of_records(path)
-    with tables.opened(path) as file:
-        is_sheet = path.suffix.lower() in _SHEETS and sheets.has_header(file, _EXTRAS)
-        if (
-            not is_sheet
-            and path.suffix.lower() in (".txt", ".md")
-            and not (text := tables.text_of(file)).startswith("{")
-        ):
+def read_manuscripts(source: tables.File, notify: Notify) -> list[Manuscript]:
+    """`notify` is told what is left out."""
+    suffix = PurePath(source.name).suffix.lower()
+    with tables.opened(source) as file:
+        is_sheet = suffix in _SHEETS and sheets.has_header(file, _EXTRAS)
+        if not is_sheet and suffix in (".txt", ".md") and not (text := tables.text_of(file)).startswith("{"):
             return [of_text(text)]
         rows = sheets.read(file, _EXTRAS) if is_sheet else _json_rows(file)
-        extras = [row for row in rows if row.cells["title"]]
+        extras = tables.at_most(MOST_MANUSCRIPTS, (row for row in rows if row.cells["title"]), "manuscripts")
         authors = _workbook_authors(file) if is_sheet and sheets.is_workbook(file) else {}
-    manuscripts = _with_authors(_of_records(path), authors)
-    with tables.naming(path):
-        return list(_with_extras(manuscripts, extras)) if any(len(row.cells) > 1 for row in extras) else manuscripts
+        file.seek(0)
+        found = tables.at_most(MOST_MANUSCRIPTS, _of_records(file, source.name, notify), "manuscripts")
+        found = _with_authors(found, authors)
+        return list(_with_extras(found, extras, notify)) if any(len(row.cells) > 1 for row in extras) else found
 
 
-def add_authors(manuscripts: list[Manuscript], path: Path) -> None:
+def add_authors(manuscripts: list[Manuscript], source: tables.File) -> None:
     """From a sheet with a row for each author, as HotCRP and EasyChair export it."""
-    with tables.opened(path) as file:
+    with tables.opened(source) as file:
         authors = _authors(file, _AUTHORS)
         if authors.keys().isdisjoint(manuscript["id"] for manuscript in manuscripts):
             raise InvalidError("It names none of the manuscripts' ids.")
     _with_authors(manuscripts, authors)
 
 
-def _of_records(path: Path) -> list[Manuscript]:
-    manuscripts = []
-    for number, record in enumerate(read_records(path), 1):
-        authors = ({field.name: value for field, value in author.ListFields()} for author in record.authors)
-        facts = {"title": record.title, "abstract": record.abstract, "year": record.year or None}
-        manuscripts.append({"id": record.id or str(number), **facts, "authors": list(filter(None, authors))})
-    return manuscripts
+def _of_records(file: IO[bytes], name: str, notify: Notify) -> Iterator[Manuscript]:
+    number = 0
+    for item in reading.read(file):
+        if isinstance(item, Fault):
+            place = ":".join(str(part) for part in (name, item.file, item.line) if part)
+            notify(f"{place}: {'skipped' if item.skipped else 'note'}: {item.cause}")
+        elif isinstance(item, Found):
+            record, number = item.record, number + 1
+            authors = ({field.name: value for field, value in author.ListFields()} for author in record.authors)
+            facts = {"title": record.title, "abstract": record.abstract, "year": record.year or None}
+            yield {"id": record.id or str(number), **facts, "authors": list(filter(None, authors))}
 
 
 def _json_rows(file: IO[bytes]) -> Iterator[sheets.Row]:
@@ -140,12 +141,12 @@ def _with_authors(manuscripts: list[Manuscript], authors: dict[str, list[Entry]]
     return manuscripts
 
 
-def _with_extras(manuscripts: list[Manuscript], rows: list[sheets.Row]) -> Iterator[Manuscript]:
+def _with_extras(manuscripts: list[Manuscript], rows: list[sheets.Row], notify: Notify) -> Iterator[Manuscript]:
     if len(rows) != len(manuscripts):
         raise InvalidError("Not every row could be read as a manuscript. Mend or delete the others.")
     for manuscript, row in zip(manuscripts, rows, strict=True):
         if row.cells.get("deleted", "").lower() in ("yes", "true", "1", "x", "✔"):
-            messages.print(f"Manuscript {manuscript['id']} is left out: the sheet marks it as deleted.", style="yellow")
+            notify(f"Manuscript {manuscript['id']} is left out: the sheet marks it as deleted.")
             continue
         _add_ids(manuscript["authors"], row.cells.get("author_ids", ""))
         _add_unpaired(manuscript["authors"], row.cells)

@@ -5,15 +5,15 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from pathlib import Path
 from typing import Any
 
-from peerlode.calls import people, tables
 from peerlode_core import sheets
+from peerlode_core.calls import people, tables
 from peerlode_core.errors import InvalidError
 from peerlode_core.sheets import Row
 
 Pair = dict[str, Any]
+MOST_ROWS = 2_000_000
 _MANUSCRIPT = "paper", "query", "manuscript", "submission #", "submission id", "paper id", "proposal", "forum", "head"
 _OWN_ID = "source id", "reviewer id", "user", "tail"
 COLUMNS = sheets.Columns(
@@ -42,12 +42,12 @@ _KEPT = "", "proposed", "forced", "accepted", "accept", "yes", "invited", "pendi
 _CONSTRAINTS = {"1": "forced", "0": "", "no": "", "none": "", "false": "", "clearconflict": "", "noconflict": ""}
 
 
-def read_pairs(path: Path, kind: str, manuscripts: Collection[str], members: Collection[str]) -> list[Pair]:
+def read_pairs(source: tables.File, kind: str, manuscripts: Collection[str], members: Collection[str]) -> list[Pair]:
     """`kind` is what a row means unless it says otherwise. The ids tell which way round a file without a header is."""
-    with tables.opened(path) as file:
+    with tables.opened(source) as file:
         has_header = sheets.has_header(file, COLUMNS)
         rows = sheets.read(file, COLUMNS) if has_header else _bare_rows(tables.lines_of(file), manuscripts, members)
-        pairs = [pair for row in rows for pair in _pairs(row, kind, has_header)]
+        pairs = [pair for row in tables.at_most(MOST_ROWS, rows, "rows") for pair in _pairs(row, kind, has_header)]
     strongest = defaultdict[str, float](lambda: 1.0)  # people use numbers on scales of their own
     for pair in pairs:
         strongest[pair["reviewer"]] = max(strongest[pair["reviewer"]], abs(pair["bid"]))
