@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from peerlode_core.calls.people import Entry
+from peerlode_core.people_lists.people import Entry
 from peerlode_core.tabular import csv_chunks
 
 _KEPT = "id", "email", "orcid", "min_load", "max_load", "conflicts"

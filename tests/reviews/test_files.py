@@ -7,9 +7,9 @@ import openpyxl
 import pytest
 
 from benchmarks.command import run
-from peerlode_core.calls import people, pools
-from peerlode_core.calls.tables import File
 from peerlode_core.errors import InvalidError
+from peerlode_core.people_lists import people, pools
+from peerlode_core.people_lists.tables import File
 from peerlode_extractor.calls import manuscripts, pairs
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

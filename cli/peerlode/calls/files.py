@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from peerlode_core.calls.tables import File
 from peerlode_core.errors import InvalidError
+from peerlode_core.people_lists.tables import File
 
 LARGEST_FILE = 200_000_000
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from peerlode.calls.files import load
 from peerlode.output import messages
-from peerlode_core.calls import pools
-from peerlode_core.calls.people import Entry
+from peerlode_core.people_lists import pools
+from peerlode_core.people_lists.people import Entry
 
 if TYPE_CHECKING:
     from peerlode.api import Api

@@ -15,8 +15,8 @@ from peerlode.api import Api
 from peerlode.calls import pools, showing
 from peerlode.calls.files import load
 from peerlode.session import connect
-from peerlode_core.calls import tables
 from peerlode_core.errors import InvalidError, PeerlodeError
+from peerlode_core.people_lists import tables
 from peerlode_extractor.calls import gathering
 
 FEW_MANUSCRIPTS = 10  # with more, unidentified authors are left to the result's own columns

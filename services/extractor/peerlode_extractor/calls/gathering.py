@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from peerlode_core.calls import people, pools
-from peerlode_core.calls.tables import File
 from peerlode_core.errors import InvalidError
+from peerlode_core.people_lists import people, pools
+from peerlode_core.people_lists.tables import File
 from peerlode_extractor.calls import manuscripts, pairs
 
 # What a row means in each kind of file, unless it says otherwise.

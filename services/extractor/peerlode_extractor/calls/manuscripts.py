@@ -10,9 +10,9 @@ from typing import IO, Any
 import orjson
 
 from peerlode_core import contact, decoding, sheets
-from peerlode_core.calls import people, tables
-from peerlode_core.calls.people import Entry
 from peerlode_core.errors import InvalidError
+from peerlode_core.people_lists import people, tables
+from peerlode_core.people_lists.people import Entry
 from peerlode_core.text import plain
 from peerlode_extractor import reading
 from peerlode_extractor.entries import Fault

@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from peerlode_core import sheets
-from peerlode_core.calls import people, tables
 from peerlode_core.errors import InvalidError
+from peerlode_core.people_lists import people, tables
 from peerlode_core.sheets import Row
 
 Pair = dict[str, Any]

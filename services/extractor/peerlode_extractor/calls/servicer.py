@@ -5,9 +5,9 @@ from collections import defaultdict
 from grpc import ServicerContext
 
 from peerlode_core import sheets
-from peerlode_core.calls import tables
-from peerlode_core.calls.messages import call_message
 from peerlode_core.errors import InvalidError
+from peerlode_core.people_lists import tables
+from peerlode_core.people_lists.messages import call_message
 from peerlode_core.stubs.extractor.v1 import calls_pb2 as pb
 from peerlode_core.stubs.extractor.v1.calls_pb2_grpc import CallServiceServicer
 from peerlode_extractor.calls.gathering import gather

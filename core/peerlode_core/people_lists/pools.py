@@ -3,9 +3,9 @@
 import re
 
 from peerlode_core import sheets
-from peerlode_core.calls import people, tables
-from peerlode_core.calls.people import Entry
 from peerlode_core.errors import InvalidError
+from peerlode_core.people_lists import people, tables
+from peerlode_core.people_lists.people import Entry
 
 MOST_ROWS = 200_000
 COLUMNS = sheets.Columns(
