@@ -2,15 +2,23 @@
 
 import re
 
+from fastapi import FastAPI
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from peerlode_gateway.access.scopes import Caller, implied_by
 from peerlode_gateway.problems import problem
 
 LARGEST_BODY = 8_000_000
 LARGEST_CALL = 48_000_000  # a call for reviewers, with its sheets
 UPLOADS = "/v1/imports", "/v1/wiki/loads"  # streamed, under a limit of their own
 _LOOPBACK = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(:\d+)?", re.IGNORECASE)
+_OWNER = Caller("owner", "owner", "owner", implied_by(["admin"]))
+
+
+def protect(app: FastAPI) -> None:
+    """Middleware that is added before this sees only requests that are let in, and knows their caller."""
+    app.add_middleware(Guard)
 
 
 class Guard:
@@ -18,6 +26,7 @@ class Guard:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        scope.setdefault("state", {})["caller"] = _OWNER
         refusal = _refusal(Headers(scope=scope), scope["path"]) if scope["type"] == "http" else None
         await (problem(*refusal) if refusal else self._app)(scope, receive, send)
 

@@ -1,5 +1,6 @@
 """The gateway."""
 
+import ipaddress
 import socket
 import threading
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ import uvicorn
 
 from peerlode_core.clients import Clients
 from peerlode_core.database import Database
-from peerlode_core.errors import UnavailableError
+from peerlode_core.errors import InvalidError, UnavailableError
 from peerlode_core.settings import Settings
 from peerlode_gateway import store
 from peerlode_gateway.app import create_app
@@ -31,6 +32,8 @@ def serving(
     settings: Settings, listener: socket.socket, database: Database, clients: Clients, grace_seconds: int = 2
 ) -> Iterator[str]:
     """Serves the REST API, and yields the URL at which this machine reaches it."""
+    if not ipaddress.ip_address(listener.getsockname()[0]).is_loopback:
+        raise InvalidError("Without a key, peerlode listens only on loopback.")
     app = create_app(settings, database, clients)
     config = uvicorn.Config(
         app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=grace_seconds
