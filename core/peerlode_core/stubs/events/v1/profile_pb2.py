@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from peerlode_core.stubs.common.v1 import common_pb2 as peerlode_dot_common_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n peerlode/events/v1/profile.proto\x12\x12peerlode.events.v1\x1a\x1fpeerlode/common/v1/common.proto\"\xb4\x01\n\x07Profile\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x13\n\x0bother_names\x18\x03 \x03(\t\x12\r\n\x05orcid\x18\x04 \x01(\t\x12\x30\n\nsource_ids\x18\x05 \x03(\x0b\x32\x1c.peerlode.common.v1.SourceId\x12\x13\n\x0b\x61\x66\x66iliation\x18\x06 \x01(\t\x12\x11\n\tpaper_ids\x18\x07 \x03(\t\x12\x11\n\thomepages\x18\x08 \x03(\t\"\xc1\x01\n\x0eProfileChanged\x12\x11\n\tperson_id\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\x03\x12\x0e\n\x06\x63hange\x18\x03 \x01(\t\x12\x0c\n\x04time\x18\x04 \x01(\t\x12,\n\x07profile\x18\x05 \x01(\x0b\x32\x1b.peerlode.events.v1.Profile\x12\x16\n\x0e\x63hanged_fields\x18\x06 \x03(\t\x12\x13\n\x0bmerged_into\x18\x07 \x01(\t\x12\x12\n\nsplit_into\x18\x08 \x03(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n peerlode/events/v1/profile.proto\x12\x12peerlode.events.v1\x1a\x1fpeerlode/common/v1/common.proto\"\xa7\x02\n\x07Profile\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x13\n\x0bother_names\x18\x03 \x03(\t\x12\r\n\x05orcid\x18\x04 \x01(\t\x12\x30\n\nsource_ids\x18\x05 \x03(\x0b\x32\x1c.peerlode.common.v1.SourceId\x12\x13\n\x0b\x61\x66\x66iliation\x18\x06 \x01(\t\x12\x11\n\tpaper_ids\x18\x07 \x03(\t\x12\x11\n\thomepages\x18\x08 \x03(\t\x12\x10\n\x08position\x18\t \x01(\t\x12\x10\n\x08homepage\x18\n \x01(\t\x12+\n\x07\x64\x65grees\x18\x0b \x03(\x0b\x32\x1a.peerlode.events.v1.Degree\x12\r\n\x05photo\x18\x0c \x01(\t\x12\x11\n\tinterests\x18\r \x03(\t\"H\n\x06\x44\x65gree\x12\r\n\x05level\x18\x01 \x01(\t\x12\x12\n\nuniversity\x18\x02 \x01(\t\x12\r\n\x05major\x18\x03 \x01(\t\x12\x0c\n\x04\x64\x61te\x18\x04 \x01(\t\"\xc1\x01\n\x0eProfileChanged\x12\x11\n\tperson_id\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\x03\x12\x0e\n\x06\x63hange\x18\x03 \x01(\t\x12\x0c\n\x04time\x18\x04 \x01(\t\x12,\n\x07profile\x18\x05 \x01(\x0b\x32\x1b.peerlode.events.v1.Profile\x12\x16\n\x0e\x63hanged_fields\x18\x06 \x03(\t\x12\x13\n\x0bmerged_into\x18\x07 \x01(\t\x12\x12\n\nsplit_into\x18\x08 \x03(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,7 +33,9 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'peerlode_core.stubs.events.
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_PROFILE']._serialized_start=90
-  _globals['_PROFILE']._serialized_end=270
-  _globals['_PROFILECHANGED']._serialized_start=273
-  _globals['_PROFILECHANGED']._serialized_end=466
+  _globals['_PROFILE']._serialized_end=385
+  _globals['_DEGREE']._serialized_start=387
+  _globals['_DEGREE']._serialized_end=459
+  _globals['_PROFILECHANGED']._serialized_start=462
+  _globals['_PROFILECHANGED']._serialized_end=655
 # @@protoc_insertion_point(module_scope)

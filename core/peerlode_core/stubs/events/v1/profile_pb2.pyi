@@ -33,10 +33,19 @@ class Profile(_message.Message):
     AFFILIATION_FIELD_NUMBER: _builtins.int
     PAPER_IDS_FIELD_NUMBER: _builtins.int
     HOMEPAGES_FIELD_NUMBER: _builtins.int
+    POSITION_FIELD_NUMBER: _builtins.int
+    HOMEPAGE_FIELD_NUMBER: _builtins.int
+    DEGREES_FIELD_NUMBER: _builtins.int
+    PHOTO_FIELD_NUMBER: _builtins.int
+    INTERESTS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     name: _builtins.str
     orcid: _builtins.str
     affiliation: _builtins.str
+    position: _builtins.str
+    """The rest is from the person's pages, or from an edit. `homepage` and `photo` are http or https URLs."""
+    homepage: _builtins.str
+    photo: _builtins.str
     @_builtins.property
     def other_names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -44,7 +53,13 @@ class Profile(_message.Message):
     @_builtins.property
     def paper_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
-    def homepages(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def homepages(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """As DBLP and ORCID records list them."""
+
+    @_builtins.property
+    def degrees(self) -> _containers.RepeatedCompositeFieldContainer[Global___Degree]: ...
+    @_builtins.property
+    def interests(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     def __init__(
         self,
         *,
@@ -56,14 +71,48 @@ class Profile(_message.Message):
         affiliation: _builtins.str = ...,
         paper_ids: _abc.Iterable[_builtins.str] | None = ...,
         homepages: _abc.Iterable[_builtins.str] | None = ...,
+        position: _builtins.str = ...,
+        homepage: _builtins.str = ...,
+        degrees: _abc.Iterable[Global___Degree] | None = ...,
+        photo: _builtins.str = ...,
+        interests: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["affiliation", b"affiliation", "homepages", b"homepages", "id", b"id", "name", b"name", "orcid", b"orcid", "other_names", b"other_names", "paper_ids", b"paper_ids", "source_ids", b"source_ids"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["affiliation", b"affiliation", "degrees", b"degrees", "homepage", b"homepage", "homepages", b"homepages", "id", b"id", "interests", b"interests", "name", b"name", "orcid", b"orcid", "other_names", b"other_names", "paper_ids", b"paper_ids", "photo", b"photo", "position", b"position", "source_ids", b"source_ids"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Profile: _TypeAlias = Profile  # noqa: Y015
+
+@_typing.final
+class Degree(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LEVEL_FIELD_NUMBER: _builtins.int
+    UNIVERSITY_FIELD_NUMBER: _builtins.int
+    MAJOR_FIELD_NUMBER: _builtins.int
+    DATE_FIELD_NUMBER: _builtins.int
+    level: _builtins.str
+    """One of "phd", "ms" and "bs"."""
+    university: _builtins.str
+    major: _builtins.str
+    date: _builtins.str
+    def __init__(
+        self,
+        *,
+        level: _builtins.str = ...,
+        university: _builtins.str = ...,
+        major: _builtins.str = ...,
+        date: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["date", b"date", "level", b"level", "major", b"major", "university", b"university"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Degree: _TypeAlias = Degree  # noqa: Y015
 
 @_typing.final
 class ProfileChanged(_message.Message):
