@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from peerlode_core import events, ids
 from peerlode_core.database import batches, delete_in, insert_all, replace_all, rows_in
 from peerlode_core.jobs import now
-from peerlode_core.storage import take_numbers
+from peerlode_core.storage import set_counter, take_numbers
 from peerlode_core.stubs.events.v1.internal_pb2 import NetworkChanged, NetworkPaper
 from peerlode_core.stubs.events.v1.profile_pb2 import Profile, ProfileChanged
 from peerlode_disambiguator import directory, store
@@ -18,6 +18,8 @@ from peerlode_disambiguator import tables as t
 from peerlode_disambiguator.identity.continuity import Succession
 from peerlode_disambiguator.profiles import changed_fields
 
+EVENTS = "profile_events"  # the counter that numbers them
+PURGED = "purged"  # a counter: when names were last taken out of the history, in Unix time
 HISTORY = timedelta(days=30)  # after which only a person's latest event is kept
 
 
@@ -50,9 +52,7 @@ def publish_people(connection: sa.Connection, profiles: Mapping[int, Profile | N
 def record(connection: sa.Connection, changes: Mapping[int, ProfileChanged]) -> None:
     """Stores each person's new state with its event."""
     people, feed = list[dict[str, Any]](), []
-    for (person, event), position in zip(
-        changes.items(), take_numbers(connection, "profile_events", len(changes)), strict=True
-    ):
+    for (person, event), position in zip(changes.items(), take_numbers(connection, EVENTS, len(changes)), strict=True):
         event.person_id = ids.PERSON.format(person)
         profile = event.profile.SerializeToString() if event.HasField("profile") else None
         people.append(
@@ -85,6 +85,7 @@ def purge_history(connection: sa.Connection, texts: Iterable[str]) -> None:
     delete_in(
         connection, t.profile_events.c.id, [row.id for row in rows if any(text in row.payload for text in wanted)]
     )
+    set_counter(connection, PURGED, int(datetime.now(UTC).timestamp()))
 
 
 def _expire(connection: sa.Connection, superseded: Iterable[int]) -> None:

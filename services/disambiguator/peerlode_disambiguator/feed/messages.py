@@ -1,0 +1,40 @@
+"""A profile event as a Kafka message, in CloudEvents' binary mode."""
+
+from typing import Any, NamedTuple
+
+import orjson
+
+from peerlode_core.cloudevents import cloud_event
+from peerlode_core.events import BATCH_BYTES
+from peerlode_core.stubs.events.v1.profile_pb2 import ProfileChanged
+
+TOPIC = "profiles"
+
+
+class Message(NamedTuple):
+    key: bytes
+    value: bytes | None
+    headers: list[tuple[str, bytes]]
+
+
+def message_of(event: ProfileChanged) -> Message:
+    """An event without data has no value, which makes it Kafka's tombstone."""
+    attributes = cloud_event(event)
+    data = attributes.pop("data")
+    headers = [(f"ce_{name}", value.encode()) for name, value in attributes.items()]
+    if data is None:
+        return Message(event.person_id.encode(), None, headers)
+    return Message(event.person_id.encode(), _bounded(data), [*headers, ("content-type", b"application/json")])
+
+
+def _bounded(data: dict[str, Any]) -> bytes:
+    """A profile that no broker would take loses its largest fields, and says which."""
+    while len(value := orjson.dumps(data)) > BATCH_BYTES:
+        profile = data["profile"]
+        holder, name = max(
+            [(data, "split_into"), *((profile, name) for name in profile)],
+            key=lambda place: len(orjson.dumps(place[0][place[1]])),
+        )
+        holder[name] = [] if isinstance(holder[name], list) else None
+        data.setdefault("omitted_fields", []).append(name)
+    return value
