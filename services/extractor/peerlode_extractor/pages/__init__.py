@@ -1,0 +1,1 @@
+"""Profiles from web pages (ArnetMiner, section 4). Nothing here touches the network: callers bring the pages."""
