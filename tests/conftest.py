@@ -19,12 +19,15 @@ class Server(httpx.Client):
     def read(self, path, **query):
         return self.get(path, params=query).raise_for_status().json()
 
-    def until(self, path, condition):
+    def until(self, path, condition, patient=False):
+        """If `patient`, the server may be unavailable meanwhile."""
         deadline = time.monotonic() + 300
-        while not condition(found := self.read(path)):
-            assert time.monotonic() < deadline, found
-            time.sleep(0.03)
-        return found
+        while True:
+            answer = self.get(path)
+            if not (patient and answer.status_code == 503) and condition(found := answer.raise_for_status().json()):
+                return found
+            assert time.monotonic() < deadline, answer.text
+            time.sleep(0.2 if patient else 0.03)
 
     def finish(self, started):
         assert started.status_code == 202, started.text

@@ -25,6 +25,8 @@ class Stepper(Protocol):
 class Post:
     """Where a loop stands: whether it may work, and how it tells of its failures. This one is alone in its process."""
 
+    waits_out = False  # whether an outage is expected to pass by itself
+
     def __init__(self) -> None:
         self._error = ""
 
@@ -83,7 +85,7 @@ class Background:
                 if failures == ATTEMPTS:
                     is_fault = not is_outage and not isinstance(error, PeerlodeError)
                     _log.error("%s: %s", self.name, rpc.cause_of(error), exc_info=is_fault)
-                self._stopping.wait(min(0.1 * 2 ** min(failures, 10), 60 if failures > 30 or not is_outage else 3))
+                self._stopping.wait(min(0.1 * 2 ** min(failures, 10), 3 if is_outage and self.post.waits_out else 60))
 
     def _turn(self) -> None:
         if not self.post.is_on_duty():

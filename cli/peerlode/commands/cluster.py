@@ -1,5 +1,54 @@
 """run, migrate and dead-letters."""
 
+import signal
+import threading
+from typing import Annotated, Literal
+
 import typer
 
+from peerlode import output
+from peerlode.output import Format, FormatOption, messages
+from peerlode.session import settings_of
+
 app = typer.Typer()
+Process = Literal["gateway", "extractor", "disambiguator", "topic_model", "wiki_mapper", "search"]
+
+
+@app.command()
+def run(context: typer.Context, name: Annotated[Process, typer.Argument(help="The gateway, or a service.")]) -> None:
+    """Run one process of a cluster, until SIGTERM."""
+    import logging
+
+    from peerlode.cluster import processes
+
+    logging.basicConfig(level=logging.INFO)
+    logging.getLogger("kafka").setLevel(logging.CRITICAL)
+    stopped = threading.Event()
+    for number in signal.SIGINT, signal.SIGTERM:
+        signal.signal(number, lambda *_: stopped.set())
+    processes.run(settings_of(context), name, stopped)
+
+
+@app.command()
+def migrate(context: typer.Context) -> None:
+    """Make or upgrade a cluster's schemas, and make or check its topics. It is safe to repeat."""
+    from peerlode.cluster import logs
+
+    for topic in logs.prepare(settings_of(context)):
+        messages.print(f"Made the topic {topic}.")
+    messages.print("The schemas and topics are ready.")
+
+
+@app.command()
+def dead_letters(
+    context: typer.Context,
+    action: Annotated[Literal["list", "replay", "discard"], typer.Argument()] = "list",
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """List the messages that a cluster's services could not use, or replay or discard the events among them."""
+    from peerlode.cluster import letters
+
+    if action == "list":
+        output.show_items(form, list(letters.listed(settings_of(context))), letters.COLUMNS)
+    else:
+        messages.print(f"Events {action}ed: {letters.clear(settings_of(context), replays=action == 'replay')}.")

@@ -1,7 +1,7 @@
 """Clients for the operator's brokers, with the operator's credentials and prefix."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
@@ -55,7 +55,7 @@ class Broker:
             "batch_size": 200_000,
             "max_request_size": MESSAGE_BYTES + 40_000,
         }
-        return KafkaProducer(**self._options, **timeouts, **limits, enable_idempotence=True, acks=-1)
+        return KafkaProducer(**self._options, **timeouts, **limits, enable_idempotence=True, acks=-1, allow_auto_create_topics=False)
 
     def consumer(self, group: str | None = None) -> KafkaConsumer:
         """It starts at the oldest message, and commits only when told to."""
@@ -79,6 +79,34 @@ class Broker:
                 f"Kafka at {self._servers} cannot be used ({error}). If it is running, check PEERLODE_KAFKA_USERNAME, "
                 "_PASSWORD, _MECHANISM, _TLS and _CA_FILE."
             ) from None
+
+
+class Lasting:
+    """A client that connects when it is first used, and again after any failure, so that it keeps nothing half done."""
+
+    def __init__(self, broker: Broker, connect: Callable[[], Any]) -> None:
+        self._broker, self._connect = broker, connect
+        self._client: Any = None
+
+    @contextmanager
+    def used(self) -> Iterator[Any]:
+        with self._broker.explained():
+            self._client = self._client or self._connect()
+            try:
+                yield self._client
+            except Exception:
+                self.close()
+                raise
+
+    def close(self) -> None:
+        client, self._client = self._client, None
+        with suppress(KafkaError):
+            if isinstance(client, KafkaProducer):
+                client.close(timeout=0)
+            elif isinstance(client, KafkaConsumer):
+                client.close(autocommit=False, timeout_ms=2000)
+            elif client:
+                client.close()
 
 
 def send_all(

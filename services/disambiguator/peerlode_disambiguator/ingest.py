@@ -31,7 +31,9 @@ def ingest(
     )
     for (source, key), record in incoming.items():
         if old := known.get((source, key)):
-            pairs.append((old, replace(old, key=key, record=record, imports=old.imports | {job})))
+            is_stale = max(old.imports, default=0) > job  # a dead letter, replayed after a later import
+            newest = old if is_stale else replace(old, key=key, record=record)
+            pairs.append((old, replace(newest, imports=old.imports | {job})))
         else:
             pairs.append((None, Sourced(next(numbers), source, key, record, frozenset([job]))))
     erasures.blank_out(connection, [(new, old.record if old else Record()) for old, new in pairs])

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any, BinaryIO
 
-from peerlode_core import events, ids
+from peerlode_core import calls, events, ids
 from peerlode_core.database import Database, insert_all
 from peerlode_core.errors import PeerlodeError
 from peerlode_core.jobs import JobState
 from peerlode_core.stubs.events.v1.internal_pb2 import ExtractedPaper, ExtractedPerson, PapersExtracted
+from peerlode_core.uploads import Uploads
 from peerlode_extractor import identifiers, reading
 from peerlode_extractor.entries import Fault, Person
 from peerlode_extractor.repeats import without_repeats
@@ -20,13 +20,14 @@ Item = ExtractedPaper | ExtractedPerson | Fault
 
 
 class Importer:
-    def __init__(self, database: Database, uploads: Path) -> None:
+    def __init__(self, database: Database, uploads: Uploads) -> None:
         self._database, self._uploads = database, uploads
 
     def step(self) -> None:
         with self._database.read() as connection:
             job = imports.waiting(connection)[0]
-        path, failures = self._uploads / job.upload, list[str]()
+        calls.follow(job.trail)
+        path, failures = self._uploads.path(job.upload), list[str]()
         size = max(path.stat().st_size, 1)
         with path.open("rb") as file:
             items = _items(file, job.source, job.handled, failures)
@@ -39,7 +40,7 @@ class Importer:
             imports.update(connection, job.id, state=state, error="".join(failures), progress=1)
             drained = not imports.waiting(connection)
             events.publish(connection, PapersExtracted(import_id=ids.IMPORT.format(job.id), last=True, drained=drained))
-        path.unlink()
+        self._uploads.discard(job.upload)
 
     def _commit(self, job: Any, batch: list[Item], progress: float) -> Any:
         # An event has one version of a record, and an archive's later file may correct an earlier one.

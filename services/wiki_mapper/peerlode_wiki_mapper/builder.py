@@ -4,7 +4,6 @@ import tempfile
 import time
 from collections.abc import Iterable, Mapping
 from contextlib import closing
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from peerlode_core.errors import ConflictError, PeerlodeError
 from peerlode_core.jobs import JobState
 from peerlode_core.settings import Settings
 from peerlode_core.storage import set_blob
+from peerlode_core.uploads import Uploads
 from peerlode_core.web import JsonApi
 from peerlode_wiki_mapper import store
 from peerlode_wiki_mapper.store import fetched, graph_jobs
@@ -33,7 +33,7 @@ class _CancelledError(Exception):
 
 
 class Builder:
-    def __init__(self, settings: Settings, database: Database, uploads: Path) -> None:
+    def __init__(self, settings: Settings, database: Database, uploads: Uploads) -> None:
         self._settings, self._database, self._uploads = settings, database, uploads
 
     def step(self) -> None:
@@ -51,23 +51,23 @@ class Builder:
             with self._database.write() as connection:
                 graph_jobs.update(connection, job.id, handled=progress.handled, **outcome)
         if job.upload:
-            (self._uploads / job.upload).unlink(missing_ok=True)
+            self._uploads.discard(job.upload)
 
     def _build(self, job: Any, progress: "_Progress") -> tuple[dict[str, Any], bytes]:
         """Facts about the graph, and its arrays. They pass through a file, so that memory never holds them twice."""
         source, graph = self._load(job.upload, progress) if job.upload else ("api", self._fetch(job.terms, progress))
         progress.report("storing the graph", 0)
         facts = dict(zip(("pages", "categories", "redirects"), graph.arrays["totals"].tolist(), strict=True))
-        with tempfile.TemporaryFile(dir=self._uploads) as file:
+        with tempfile.TemporaryFile(dir=self._uploads.folder) as file:
             np.savez(file, allow_pickle=False, **graph.arrays)
             del graph
             file.seek(0)
             return facts | {"source": source}, file.read()
 
     def _load(self, upload: str, progress: "_Progress") -> tuple[str, Graph]:
-        if not (self._uploads / upload).exists():
+        if not (path := self._uploads.path(upload)).exists():
             raise ConflictError("The upload is no longer on the server. Load the files again.")
-        return read_archive(self._uploads / upload, progress.report)
+        return read_archive(path, progress.report)
 
     def _fetch(self, most_terms: int, progress: "_Progress") -> Graph:
         with self._database.read() as connection:

@@ -28,19 +28,21 @@ class GraphJobs:
 
     def __init__(self, settings: Settings, folder: Path, database: Database) -> None:
         self._database, job = database, _open_job(database)
-        self._uploads = Uploads(folder / "uploads", settings.max_upload_mb, [job.upload] if job and job.upload else [])
+        self._uploads = Uploads(folder / "uploads", settings.max_upload_mb, database)
+        self._uploads.keep_only([job.upload] if job and job.upload else [])
         self._builder = Worker(
-            folder / "builder-lease", "peerlode_wiki_mapper.builder:Builder", settings, database, self._uploads.folder
+            folder / "builder-lease", "peerlode_wiki_mapper.builder:Builder", settings, database, self._uploads
         )
         self._building = Background("wiki_mapper", self._is_building, self._builder)
 
     def StartLoad(self, requests: Iterator[pb.StartLoadRequest], _: ServicerContext) -> pb.StartLoadResponse:
-        path = self._uploads.receive(requests)
+        upload = self._uploads.receive(requests)
         with self._database.write() as connection:
-            if other := store.open_job(connection):
-                path.unlink()
-                raise _busy(other)
-            job = graph_jobs.create(connection, upload=path.name)
+            other = store.open_job(connection)
+            job = other or graph_jobs.create(connection, upload=upload)
+        if other:
+            self._uploads.discard(upload)
+            raise _busy(other)
         self._building.wake()
         return pb.StartLoadResponse(started=self._describe(job))
 

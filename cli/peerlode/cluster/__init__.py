@@ -1,0 +1,1 @@
+"""The cluster: a process for each service, on PostgreSQL, Kafka and Elasticsearch."""

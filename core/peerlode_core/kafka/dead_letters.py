@@ -1,0 +1,30 @@
+"""The topic of messages that a consumer could not use."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Any
+
+from kafka import TopicPartition
+
+from peerlode_core.kafka.broker import Broker, send_all
+from peerlode_core.kafka.framing import PART_BYTES
+from peerlode_core.kafka.topics import DEAD_LETTERS
+
+
+def send(broker: Broker, stream: str, service: str, failure: str, payload: bytes, position: int = 0) -> None:
+    """A message that is not an event has no position."""
+    facts = {"stream": stream, "consumer": service, "position": position, "failure": failure, "bytes": len(payload)}
+    headers = [(name, str(value).encode()) for name, value in facts.items()]
+    with broker.explained(), closing(broker.producer()) as producer:
+        send_all(producer, broker.named(DEAD_LETTERS), [(None, payload[:PART_BYTES], headers)])
+
+
+def read(broker: Broker) -> Iterator[Any]:
+    """All that the topic still has."""
+    with broker.explained(), closing(broker.consumer()) as consumer:
+        topic = broker.named(DEAD_LETTERS)
+        consumer.assign([TopicPartition(topic, number) for number in consumer.partitions_for_topic(topic)])
+        ends = consumer.end_offsets(list(consumer.assignment()))
+        while any(consumer.position(partition) < end for partition, end in ends.items()):
+            for records in consumer.poll(1000).values():
+                yield from records
