@@ -6,6 +6,7 @@ import grpc
 
 from peerlode_core.stubs.disambiguator.v1.corrections_pb2_grpc import CorrectionServiceStub
 from peerlode_core.stubs.disambiguator.v1.network_pb2_grpc import NetworkServiceStub
+from peerlode_core.stubs.disambiguator.v1.roster_pb2_grpc import RosterServiceStub
 from peerlode_core.stubs.disambiguator.v1.screening_pb2_grpc import ScreeningServiceStub
 from peerlode_core.stubs.extractor.v1.extractor_pb2_grpc import ExtractorServiceStub
 from peerlode_core.stubs.extractor.v1.harvests_pb2_grpc import HarvestServiceStub
@@ -25,6 +26,7 @@ class Clients:
         self.network = NetworkServiceStub(channel("disambiguator"))
         self.corrections = CorrectionServiceStub(channel("writer"))
         self.screening = ScreeningServiceStub(channel("disambiguator"))
+        self.roster = RosterServiceStub(channel("disambiguator"))
         self.topics = TopicModelServiceStub(channel("topic_model"))
         self.wiki = WikiMapperServiceStub(channel("wiki_mapper"))
         self.search = SearchServiceStub(channel("search"))

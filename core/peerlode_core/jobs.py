@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from peerlode_core import paging
+from peerlode_core import callers, paging
 from peerlode_core.database import Id
 from peerlode_core.errors import NotFoundError
 from peerlode_core.ids import IdKind
@@ -40,14 +40,20 @@ class Jobs:
             sa.Column("error", sa.Text, nullable=False, default=""),
             sa.Column("cancelling", sa.Boolean, nullable=False, default=False),
             sa.Column("created_at", sa.Text, nullable=False, default=now),
+            sa.Column("owner", sa.Text, nullable=False, default=callers.current, server_default=""),
             *columns,
         )
+
+    def visible(self) -> sa.Select[Any]:
+        """The caller's own jobs, or for an admin everyone's."""
+        query = sa.select(self.table)
+        return query if callers.may("admin") else query.where(self.table.c.owner == callers.current())
 
     def create(self, connection: sa.Connection, **values: Any) -> Any:
         return connection.execute(sa.insert(self.table).values(**values).returning(self.table)).one()
 
     def get(self, connection: sa.Connection, public_id: str) -> Any:
-        found = connection.execute(sa.select(self.table).where(self.table.c.id == self._ids.parse(public_id))).first()
+        found = connection.execute(self.visible().where(self.table.c.id == self._ids.parse(public_id))).first()
         if not found:
             raise NotFoundError(f"There is no job {public_id!r}.")
         return found
@@ -67,7 +73,7 @@ class Jobs:
         )
 
     def page(self, connection: sa.Connection, page: Page) -> tuple[list[Any], str]:
-        return paging.rows_of(connection, sa.select(self.table), self.table.c.id, page, newest_first=True)
+        return paging.rows_of(connection, self.visible(), self.table.c.id, page, newest_first=True)
 
     def message(self, job: Any, stage: str) -> Job:
         return Job(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import sqlalchemy as sa
 
-from peerlode_core import ids
+from peerlode_core import callers, ids
 from peerlode_core.clients import Clients
 from peerlode_core.database import Database
 from peerlode_core.jobs import OPEN
@@ -46,7 +46,10 @@ class Dispatcher:
 
     def _hand_over(self, harvest: int) -> None:
         """If this is cut short and done again, the second import finds its papers unchanged."""
-        started = self._clients.extractor.StartImport(self._upload(harvest), UPLOAD_SECONDS).started
+        with self._database.read() as connection:
+            owner = harvests.get(connection, ids.HARVEST.format(harvest)).owner
+        with callers.acting_for(owner, "", "write"):
+            started = self._clients.extractor.StartImport(self._upload(harvest), UPLOAD_SECONDS).started
         with self._database.write() as connection:
             connection.execute(sa.delete(works).where(works.c.harvest_id == harvest))
             earlier = harvests.get(connection, ids.HARVEST.format(harvest)).imports

@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from peerlode_core import ids
+from peerlode_core import callers, ids
 from peerlode_core.database import insert_all
 from peerlode_core.errors import ConflictError, InvalidError, TooLargeError
 from peerlode_core.jobs import OPEN, JobState, now
@@ -27,7 +27,8 @@ def start(connection: sa.Connection, request: StartHarvestRequest) -> Any:
     request.query = " ".join(request.query.split())
     _check(request)
     fingerprint = hashlib.blake2b(request.SerializeToString(deterministic=True), digest_size=16).hexdigest()
-    same = connection.execute(sa.select(harvests.table).where(harvests.table.c.fingerprint == fingerprint)).first()
+    own = sa.select(harvests.table).where(harvests.table.c.owner == callers.current())
+    same = connection.execute(own.where(harvests.table.c.fingerprint == fingerprint)).first()
     if same and same.state != JobState.DONE:
         return refresh(connection, same, full=False)
     if same:

@@ -62,7 +62,7 @@ class Harvests(HarvestServiceServicer):
         return found
 
     def RefreshHarvests(self, request: pb.RefreshHarvestsRequest, _: ServicerContext) -> pb.RefreshHarvestsResponse:
-        saved = sa.select(harvests.table).where(harvests.table.c.saved).order_by(harvests.table.c.id)
+        saved = harvests.visible().where(harvests.table.c.saved).order_by(harvests.table.c.id)
         with self._database.write() as connection:
             chosen = [harvests.get(connection, key) for key in dict.fromkeys(request.ids)]
             chosen = chosen or list(connection.execute(saved))
