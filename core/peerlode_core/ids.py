@@ -24,6 +24,8 @@ TRAINING = IdKind("pl-t")
 HARVEST = IdKind("pl-h")
 WIKI_JOB = IdKind("pl-g")
 EXCLUSION = IdKind("pl-x")
+ENRICHMENT = IdKind("pl-e")
+PAGE = IdKind("pl-u")
 REVIEW_PREFIX = "pl-r"  # a random secret follows it, not a number
 _ORCID = re.compile(r"(?:(?:HTTPS?://)?(?:WWW\.)?ORCID(?:\.ORG/|:))?([0-9]{15}[0-9X])/*")
 

@@ -19,7 +19,7 @@ LONGEST_WAIT = 300  # seconds; a server that asks for more has no allowance left
 LONGEST_REPLY = 120  # seconds
 LARGEST_REPLY = 100_000_000  # bytes, once decompressed
 MOST_REDIRECTS = 5
-_LOOPBACK = "localhost", "127.0.0.1", "::1"
+LOOPBACK = "localhost", "127.0.0.1", "::1"
 
 
 class BusyError(Exception):
@@ -58,9 +58,9 @@ class JsonApi:
         logging.getLogger("httpx").setLevel(logging.WARNING)  # below that, it logs each URL with its secrets
         self._http = httpx.Client(
             base_url=base,
-            headers={"User-Agent": _user_agent(contact), "Accept": "application/json"},
+            headers={"User-Agent": user_agent(contact), "Accept": "application/json"},
             timeout=httpx.Timeout(60, connect=10),
-            trust_env=base.host not in _LOOPBACK,  # a proxy must not get this machine's own traffic
+            trust_env=base.host not in LOOPBACK,  # a proxy must not get this machine's own traffic
         )
 
     def close(self) -> None:
@@ -150,7 +150,7 @@ class JsonApi:
         return text
 
 
-def _user_agent(contact: str | None) -> str:
+def user_agent(contact: str | None) -> str:
     reach = quote((contact or "").strip(), safe="@:/?=&+~#%")
     reach = f"mailto:{reach}" if "@" in reach and ":" not in reach else reach
     return f"peerlode/{version('peerlode')} {f'({reach}) ' if reach else ''}python-httpx/{httpx.__version__}"

@@ -9,14 +9,13 @@ import grpc
 from google.protobuf.message import Message
 
 from peerlode_core.background import Background
+from peerlode_core.clients import SERVICES as SERVICES
 from peerlode_core.clients import Clients
 from peerlode_core.database import Database
 from peerlode_core.events import EventLog
 from peerlode_core.settings import Settings
 from peerlode_core.stubs.events.v1.internal_pb2 import ModelPublished, NetworkChanged, PapersExtracted
 from peerlode_core.worker import Worker
-
-SERVICES = "extractor", "disambiguator", "topic_model", "wiki_mapper", "search"
 
 
 @dataclass(frozen=True)

@@ -17,4 +17,12 @@ def assemble(site: Site) -> Parts:
     add_NetworkServiceServicer_to_server(network, site.server)
     add_CorrectionServiceServicer_to_server(Corrections(site.database, network.worker), site.server)
     add_ScreeningServiceServicer_to_server(Screening(site.database), site.server)
-    return Parts([network.background], [network.worker], {EXTRACTED: Reader(network.background, network.consumed)})
+    parts = Parts([network.background], [network.worker], {EXTRACTED: Reader(network.background, network.consumed)})
+    if site.settings.kafka_servers:
+        from peerlode_disambiguator.feed.relay import Feed
+
+        feed = Feed(site.settings, site.folder, site.database)
+        network.background.followers.append(feed.background)
+        parts.loops.append(feed.background)
+        parts.workers.append(feed.worker)
+    return parts

@@ -55,7 +55,9 @@ class Broker:
             "batch_size": 200_000,
             "max_request_size": MESSAGE_BYTES + 40_000,
         }
-        return KafkaProducer(**self._options, **timeouts, **limits, enable_idempotence=True, acks=-1, allow_auto_create_topics=False)
+        return KafkaProducer(
+            **self._options, **timeouts, **limits, enable_idempotence=True, acks=-1, allow_auto_create_topics=False
+        )
 
     def consumer(self, group: str | None = None) -> KafkaConsumer:
         """It starts at the oldest message, and commits only when told to."""

@@ -55,11 +55,14 @@ class Descriptions:
         counts = table.rows(np.array([number]), self.model.topics)[0]
         return np.asarray(counts / (counts.sum() or 1))
 
+    @cached_property
+    def _year_shares(self) -> Array:
+        counts = self.model.years.rows(self.model.years.ids, self.model.topics)
+        return np.asarray(counts / counts.sum(1, keepdims=True).clip(1))
+
     def topic_years(self, topic: int) -> Ranking:
-        years = self.model.years
-        counts = years.rows(years.ids, self.model.topics)
-        shares = counts[:, topic] / counts.sum(1).clip(1)
-        return [(year, share) for year, share in zip(years.ids.tolist(), shares.tolist(), strict=True) if year]
+        years, shares = self.model.years.ids.tolist(), self._year_shares[:, topic].tolist()
+        return [(year, share) for year, share in zip(years, shares, strict=True) if year]
 
     def years_of(self, papers: Array) -> list[tuple[int, int, Array]]:
         """For each year of these papers: how many there are, and their words by topic."""

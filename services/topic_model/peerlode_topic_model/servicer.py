@@ -54,9 +54,7 @@ class Topics(TopicModelServiceServicer):
         described = self._described(request.kind)
         if not 0 <= request.id < described.model.topics:
             raise NotFoundError(f"Topics are numbered from 0 to {described.model.topics - 1}.")
-        topic = self._topic(described, request.id)
-        topic.years.extend(pb.YearShare(year=year, share=share) for year, share in described.topic_years(request.id))
-        return pb.GetTopicResponse(topic=topic)
+        return pb.GetTopicResponse(topic=self._topic(described, request.id))
 
     def DescribePerson(self, request: pb.DescribePersonRequest, _: ServicerContext) -> pb.DescribePersonResponse:
         profile = self._network.GetPerson(network_pb2.GetPersonRequest(person=request.person)).profile
@@ -164,6 +162,7 @@ class Topics(TopicModelServiceServicer):
             words=_words(described, mixture),
             people=self._people(described.people.likeliest(mixture, SHOWN)),
             venues=self._venues(described.venues.likeliest(mixture, SHOWN)),
+            years=[pb.YearShare(year=year, share=share) for year, share in described.topic_years(topic)],
         )
 
     def _people(self, ranking: Ranking) -> Sequence[pb.PersonShare]:

@@ -158,7 +158,7 @@ class Topic(_message.Message):
     def venues(self) -> _containers.RepeatedCompositeFieldContainer[Global___VenueShare]: ...
     @_builtins.property
     def years(self) -> _containers.RepeatedCompositeFieldContainer[Global___YearShare]:
-        """Of each year's words. Only GetTopic fills it."""
+        """Of each year's words."""
 
     def __init__(
         self,
