@@ -3,7 +3,7 @@
 from typing import Annotated, Generic, Literal, TypeVar
 
 from fastapi import Depends, Query, Request
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from peerlode_core.clients import Clients
 from peerlode_core.paging import DEFAULT_LIMIT, MOST_ITEMS
@@ -26,7 +26,7 @@ class Body(BaseModel):
 
 class Page(Shape, Generic[T]):
     items: list[T]
-    next_cursor: OptionalText
+    next_cursor: OptionalText = Field(description="Pass it as `cursor` for the next page. None on the last.")
 
 
 class Answer(Page[T], Generic[T]):
@@ -36,23 +36,23 @@ class Answer(Page[T], Generic[T]):
 
 
 class SourceId(Shape):
-    source: str
+    source: str = Field(description="The namespace, such as `dblp`, `openalex` or `native`.")
     value: str
 
 
 class PersonSummary(Shape):
-    id: str
+    id: str = Field(description="peerlode's own, which is permanent.")
     name: str
-    affiliation: OptionalText
+    affiliation: OptionalText = Field(description="The latest.")
     orcid: OptionalText
-    source_ids: list[SourceId]
+    source_ids: list[SourceId] = Field(description="What the imported files call this person.")
     paper_count: int
 
 
 class Profile(Shape):
     id: str
     name: str
-    other_names: list[str]
+    other_names: list[str] = Field(description="Other spellings that papers print.")
     affiliation: OptionalText
     orcid: OptionalText
     source_ids: list[SourceId]
@@ -62,7 +62,7 @@ class Profile(Shape):
 
 class PaperSummary(Shape):
     id: str
-    source_id: OptionalText
+    source_id: OptionalText = Field(description="What the imported file calls this paper.")
     title: str
     year: OptionalInt
     venue: OptionalText
@@ -75,18 +75,18 @@ class Venue(Shape):
 
 
 class TopicShare(Shape):
-    topic: int
+    topic: int = Field(description="The topic's id.")
     label: str
-    share: float
+    share: float = Field(description="From 0 to 1.")
 
 
 class Job(Shape):
     id: str
     state: Literal["queued", "running", "done", "failed", "cancelled"]
-    stage: OptionalText
-    progress: float
-    error: OptionalText
-    created_at: str
+    stage: OptionalText = Field(description="What it is doing now.")
+    progress: float = Field(description="Of the stage, from 0 to 1.")
+    error: OptionalText = Field(description="Why it failed.")
+    created_at: str = Field(description="RFC 3339.")
 
 
 async def _services(request: Request) -> Clients:
@@ -95,10 +95,10 @@ async def _services(request: Request) -> Clients:
 
 
 async def _page(
-    limit: Annotated[int, Query(ge=1, description=f"A page has at most {MOST_ITEMS} items.")] = DEFAULT_LIMIT,
+    limit: Annotated[int, Query(ge=1, le=MOST_ITEMS, description="The most items on the page.")] = DEFAULT_LIMIT,
     cursor: Annotated[str, Query(description="The `next_cursor` of the page before.")] = "",
 ) -> common_pb2.Page:
-    return common_pb2.Page(limit=min(limit, MOST_ITEMS), cursor=cursor)
+    return common_pb2.Page(limit=limit, cursor=cursor)
 
 
 Services = Annotated[Clients, Depends(_services)]

@@ -1,29 +1,31 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query
+from pydantic import Field
 
 from peerlode_core.stubs.search.v1 import connections_pb2 as pb
+from peerlode_gateway.access import Scope, needs
 from peerlode_gateway.shapes import Answer, OptionalText, Page, Paging, PaperSummary, PersonSummary, Services, Shape
 
 router = APIRouter(tags=["connections"])
 
 
 class Hop(Shape):
-    distance: float
+    distance: float = Field(description="The KL divergence between the two people's topics.")
     shared_papers: int
-    papers: list[PaperSummary]
+    papers: list[PaperSummary] = Field(description="The newest that they share.")
 
 
 class Association(Shape):
-    score: float
+    score: float = Field(description="The sum of the hops' distances.")
     people: list[PersonSummary]
-    hops: list[Hop]
+    hops: list[Hop] = Field(description="One fewer than the people.")
 
 
 class Coauthor(Shape):
     person: PersonSummary
     shared_papers: int
-    latest: PaperSummary
+    latest: PaperSummary = Field(description="The newest paper that they share.")
 
 
 class Link(Shape):
@@ -34,13 +36,13 @@ class Link(Shape):
 
 class Coauthors(Page[Coauthor]):
     person: PersonSummary
-    links: list[Link]
+    links: list[Link] = Field(description="Among this page's co-authors, each pair once.")
 
 
 class YearCount(Shape):
     year: int
     papers: int
-    citations: int
+    citations: int = Field(description="Of that year's papers.")
 
 
 class Statistics(Shape):
@@ -54,6 +56,7 @@ class Statistics(Shape):
 
 
 @router.get("/associations")
+@needs(Scope.READ)
 def find_associations(
     services: Services,
     page: Paging,
@@ -68,12 +71,14 @@ def find_associations(
 
 
 @router.get("/people/{person:path}/coauthors")
+@needs(Scope.READ)
 def list_coauthors(services: Services, page: Paging, person: str) -> Coauthors:
     """The closest first, with the links among those on the page."""
     return Coauthors.model_validate(services.connections.GetCoauthors(pb.GetCoauthorsRequest(person=person, page=page)))
 
 
 @router.get("/people/{person:path}/statistics")
+@needs(Scope.READ)
 def get_person_statistics(services: Services, person: str) -> Statistics:
     """Citations are those from the network's own papers."""
     return Statistics.model_validate(services.connections.GetStatistics(pb.GetStatisticsRequest(person=person)))

@@ -4,6 +4,8 @@ from fastapi import APIRouter
 from pydantic import BeforeValidator, Field
 
 from peerlode_core.stubs.disambiguator.v1 import corrections_pb2 as pb
+from peerlode_core.stubs.extractor.v1.extractor_pb2 import GetImportRequest
+from peerlode_gateway.access import CurrentCaller, Scope, needs
 from peerlode_gateway.shapes import (
     Body,
     OptionalText,
@@ -54,7 +56,7 @@ class Rename(Body):
     kind: Literal["rename"]
     person: str
     name: str
-    hide_former: bool = False
+    hide_former: bool = Field(False, description="Show the former names nowhere, not even on papers.")
 
 
 class Erase(Body):
@@ -68,7 +70,7 @@ class Correction(Shape):
     id: str
     kind: str
     person_id: str
-    other_id: OptionalText
+    other_id: OptionalText = Field(description="The person who was merged in, or split off.")
     paper_ids: list[str]
     created_at: str
     undone_at: OptionalText
@@ -92,7 +94,7 @@ class UndoneImport(Shape):
 
 class Doubt(Shape):
     kind: Literal["maybe_same", "maybe_two"]
-    probability: float
+    probability: float = Field(description="That the two are one person.")
     person: PersonSummary
     other: Annotated[
         PersonSummary | None, BeforeValidator(lambda person: person if getattr(person, "id", "") else None)
@@ -112,11 +114,15 @@ class NameMethod(Body):
 
 
 @router.post("/corrections", status_code=201)
+@needs(Scope.WRITE)
 def make_correction(
     services: Services,
+    caller: CurrentCaller,
     correction: Annotated[Merge | Split | Claim | Disown | Rename | Erase, Field(discriminator="kind")],
 ) -> Corrected:
-    """A correction that contradicts another answers 409 and names it."""
+    """A correction that contradicts another answers 409 and names it. An erasure needs the scope admin."""
+    if correction.kind == "erase":
+        caller.require(Scope.ADMIN)
     fields = correction.model_dump()
     if "paper" in fields:
         fields["papers"] = [fields.pop("paper")]
@@ -124,28 +130,36 @@ def make_correction(
 
 
 @router.get("/corrections")
+@needs(Scope.WRITE)
 def list_corrections(services: Services, page: Paging) -> Page[Correction]:
+    """The record of corrections, newest first."""
     return Page[Correction].model_validate(services.corrections.ListCorrections(pb.ListCorrectionsRequest(page=page)))
 
 
 @router.post("/corrections/{correction}/undo")
+@needs(Scope.WRITE)
 def undo_correction(services: Services, correction: str) -> Corrected:
+    """Takes a correction back. An erasure cannot be undone."""
     return Corrected.model_validate(services.corrections.Undo(pb.UndoRequest(id=correction), WRITER_SECONDS))
 
 
 @router.post("/imports/{job}/undo")
+@needs(Scope.WRITE)
 def undo_import(services: Services, job: str) -> UndoneImport:
-    """The import is running again until searches reflect its undoing."""
+    """Takes back what an import brought. The import is running again until searches reflect its undoing."""
+    services.extractor.GetImport(GetImportRequest(id=job))  # another caller's is not found
     return UndoneImport.model_validate(services.corrections.UndoImport(pb.UndoImportRequest(id=job), WRITER_SECONDS))
 
 
 @router.get("/doubts")
+@needs(Scope.WRITE)
 def list_doubts(services: Services, page: Paging) -> Page[Doubt]:
     """Identities that were close calls, those with most at stake first."""
     return Page[Doubt].model_validate(services.corrections.ListDoubts(pb.ListDoubtsRequest(page=page)))
 
 
 @router.post("/names/resolve")
+@needs(Scope.ADMIN)
 def resolve_name(services: Services, choice: NameMethod) -> People:
     """Groups one name's papers anew with the chosen method, which later imports keep to."""
     return People.model_validate(

@@ -4,6 +4,7 @@ from fastapi import APIRouter, Request, Response
 from pydantic import Field
 
 from peerlode_core.stubs.extractor.v1 import harvests_pb2 as pb
+from peerlode_gateway.access import Scope, needs
 from peerlode_gateway.routes.corrections import WRITER_SECONDS, UndoneImport
 from peerlode_gateway.shapes import Body, Job, OptionalText, Page, Paging, Services, Shape
 
@@ -72,6 +73,7 @@ class HarvestedPerson(Shape):
 
 
 @router.post("", status_code=202)
+@needs(Scope.WRITE)
 def start_harvest(services: Services, request: Request, response: Response, harvest: NewHarvest) -> Harvest:
     """The same request again is the same harvest. The job ends when its papers are searchable."""
     started = services.harvests.StartHarvest(pb.StartHarvestRequest(**harvest.model_dump())).started
@@ -80,12 +82,14 @@ def start_harvest(services: Services, request: Request, response: Response, harv
 
 
 @router.get("")
+@needs(Scope.WRITE)
 def list_harvests(services: Services, page: Paging) -> Page[Harvest]:
     """Newest first."""
     return Page[Harvest].model_validate(services.harvests.ListHarvests(pb.ListHarvestsRequest(page=page)))
 
 
 @router.post("/refresh", status_code=202)
+@needs(Scope.WRITE)
 def refresh_harvests(services: Services, refresh: Refresh) -> Refreshed:
     """Carries on with those that were interrupted, and fetches what is new for the others."""
     return Refreshed.model_validate(
@@ -94,11 +98,14 @@ def refresh_harvests(services: Services, refresh: Refresh) -> Refreshed:
 
 
 @router.get("/{job}")
+@needs(Scope.WRITE)
 def get_harvest(services: Services, job: str) -> Harvest:
+    """A harvest, with the counts of its latest run."""
     return Harvest.model_validate(services.harvests.GetHarvest(pb.GetHarvestRequest(id=job)).found)
 
 
 @router.get("/{job}/people")
+@needs(Scope.WRITE)
 def list_harvested_people(services: Services, page: Paging, job: str) -> Page[HarvestedPerson]:
     """What became of each row, with the candidates for a doubtful one."""
     found = services.harvests.ListHarvestedPeople(pb.ListHarvestedPeopleRequest(id=job, page=page))
@@ -106,12 +113,14 @@ def list_harvested_people(services: Services, page: Paging, job: str) -> Page[Ha
 
 
 @router.post("/{job}/cancel")
+@needs(Scope.WRITE)
 def cancel_harvest(services: Services, job: str) -> Harvest:
     """What was fetched is imported. The harvest is no longer saved."""
     return Harvest.model_validate(services.harvests.CancelHarvest(pb.CancelHarvestRequest(id=job)).cancelled)
 
 
 @router.post("/{job}/undo")
+@needs(Scope.WRITE)
 def undo_harvest(services: Services, job: str) -> UndoneImport:
     """Undoes its imports. The harvest is no longer saved."""
     return UndoneImport.model_validate(services.harvests.UndoHarvest(pb.UndoHarvestRequest(id=job), WRITER_SECONDS))

@@ -8,6 +8,7 @@ from peerlode_core.stubs.extractor.v1 import extractor_pb2
 from peerlode_core.stubs.search.v1 import search_pb2
 from peerlode_core.stubs.topic_model.v1 import topic_model_pb2
 from peerlode_core.stubs.wiki_mapper.v1 import wiki_mapper_pb2
+from peerlode_gateway.access import Scope, needs
 from peerlode_gateway.routes.wiki import OptionalGraph
 from peerlode_gateway.shapes import OptionalText, Services, Shape
 
@@ -43,6 +44,7 @@ class Status(Shape):
 
 
 @router.get("/v1/status")
+@needs(Scope.READ)
 def get_status(services: Services) -> Status:
     """The network's size, the topic models, and the work that is under way."""
     # Upstream first: work that passes on between two of these calls is then still seen.
@@ -58,11 +60,14 @@ def get_status(services: Services) -> Status:
 
 
 @router.get("/healthz")
+@needs(None)
 async def is_alive() -> Health:
+    """Answers for as long as the process runs."""
     return Health(status="ok")
 
 
 @router.get("/readyz")
+@needs(None)
 def is_ready(services: Services) -> Health:
     """Every service answers, and none is stuck on its work."""
     if errors := [backlog.error for backlog in get_status(services).backlog if backlog.error]:
@@ -71,5 +76,7 @@ def is_ready(services: Services) -> Health:
 
 
 @router.get("/metrics", response_class=Response)
+@needs(Scope.READ, anonymous=False)
 def get_metrics(request: Request) -> Response:
+    """Metrics in Prometheus's format."""
     return Response(generate_latest(request.app.state.metrics), media_type=CONTENT_TYPE_LATEST)

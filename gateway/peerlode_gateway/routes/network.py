@@ -3,10 +3,12 @@ from typing import Literal
 
 import orjson
 from fastapi import APIRouter
-from fastapi.responses import RedirectResponse, StreamingResponse
+from fastapi.responses import RedirectResponse, Response, StreamingResponse
+from pydantic import Field
 
+from peerlode_core.cloudevents import cloud_event
 from peerlode_core.stubs.disambiguator.v1 import network_pb2 as pb
-from peerlode_core.stubs.events.v1.profile_pb2 import ProfileChanged
+from peerlode_gateway.access import Scope, needs
 from peerlode_gateway.shapes import (
     OptionalInt,
     OptionalText,
@@ -25,10 +27,10 @@ EXPORT_SECONDS = 3600
 
 
 class Authorship(Shape):
-    position: int
-    person_id: str
+    position: int = Field(description="From 0.")
+    person_id: OptionalText = Field(description="None for someone outside the roster, who is only a name.")
     name: str
-    affiliation: OptionalText
+    affiliation: OptionalText = Field(description="As this paper prints it.")
 
 
 class Paper(Shape):
@@ -41,7 +43,7 @@ class Paper(Shape):
     venue_id: OptionalText
     doi: OptionalText
     authors: list[Authorship]
-    references: list[str]
+    references: list[str] = Field(description="The ids of the cited papers that the network has.")
 
 
 class ProfileChange(Shape):
@@ -66,13 +68,16 @@ class ProfileEvent(Shape):
 
 
 @router.get("/people")
+@needs(Scope.READ)
 def list_people(services: Services, page: Paging, name: str = "") -> Page[PersonSummary]:
     """With `name`, those who may have it in any spelling, most papers first."""
     return Page[PersonSummary].model_validate(services.network.ListPeople(pb.ListPeopleRequest(name=name, page=page)))
 
 
 @router.get("/people/{person:path}/papers")
+@needs(Scope.READ)
 def list_person_papers(services: Services, page: Paging, person: str) -> Page[Paper]:
+    """A person's papers, with their authors."""
     return Page[Paper].model_validate(
         services.network.ListPapers(pb.ListPapersRequest(person=person or " ", page=page))
     )
@@ -81,6 +86,7 @@ def list_person_papers(services: Services, page: Paging, person: str) -> Page[Pa
 @router.get(
     "/people/{person:path}", response_model=Profile, responses={301: {"description": "Merged into another person."}}
 )
+@needs(Scope.READ)
 def get_person(services: Services, person: str) -> Profile | RedirectResponse:
     """By peerlode id, source id or ORCID."""
     found = services.network.GetPerson(pb.GetPersonRequest(person=person))
@@ -90,35 +96,44 @@ def get_person(services: Services, person: str) -> Profile | RedirectResponse:
 
 
 @router.get("/papers")
+@needs(Scope.READ)
 def list_papers(services: Services, page: Paging) -> Page[Paper]:
+    """Every paper, in the order in which they came."""
     return Page[Paper].model_validate(services.network.ListPapers(pb.ListPapersRequest(page=page)))
 
 
 @router.get("/papers/{paper:path}")
+@needs(Scope.READ)
 def get_paper(services: Services, paper: str) -> Paper:
     """By peerlode id, source id or DOI."""
     return Paper.model_validate(services.network.GetPaper(pb.GetPaperRequest(paper=paper)).paper)
 
 
 @router.get("/venues")
+@needs(Scope.READ)
 def list_venues(services: Services, page: Paging) -> Page[Venue]:
+    """Every venue that has papers."""
     return Page[Venue].model_validate(services.network.ListVenues(pb.ListVenuesRequest(page=page)))
 
 
 @router.get("/venues/{venue:path}")
+@needs(Scope.READ)
 def get_venue(services: Services, venue: str) -> Venue:
     """By id, or by any name or acronym that a record has for it."""
     return Venue.model_validate(services.network.GetVenue(pb.GetVenueRequest(venue=venue)).venue)
 
 
-@router.get("/changes")
-def list_changes(services: Services, page: Paging) -> Page[ProfileEvent]:
+@router.get("/changes", response_model=Page[ProfileEvent])
+@needs(Scope.READ)
+def list_changes(services: Services, page: Paging) -> Response:
     """Profile events, oldest first. `next_cursor` is always set: at an empty page, keep it and ask again later."""
     found = services.network.ListChanges(pb.ListChangesRequest(page=page))
-    return Page[ProfileEvent](items=list(map(_cloud_event, found.items)), next_cursor=found.next_cursor)
+    body = {"items": list(map(cloud_event, found.items)), "next_cursor": found.next_cursor}
+    return Response(orjson.dumps(body), media_type="application/json")  # exactly what the profile topic carries
 
 
 @router.get("/exports/authorships", response_class=StreamingResponse)
+@needs(Scope.READ)
 def export_authorships(services: Services) -> StreamingResponse:
     """Who wrote what, as JSON Lines of `paper`, `position` and `person`."""
 
@@ -130,18 +145,3 @@ def export_authorships(services: Services) -> StreamingResponse:
             )
 
     return StreamingResponse(lines(), media_type="application/x-ndjson")
-
-
-def _cloud_event(event: ProfileChanged) -> ProfileEvent:
-    change = ProfileChange.model_validate(event)
-    if not event.HasField("profile"):
-        change.profile = None
-    return ProfileEvent(
-        specversion="1.0",
-        id=f"{event.person_id}.{event.version}",
-        source="/peerlode/disambiguator",
-        type=f"peerlode.profile.{event.change}",
-        subject=event.person_id,
-        time=event.time,
-        data=None if event.change == "tombstone" else change,
-    )

@@ -5,6 +5,7 @@ from pydantic import BeforeValidator, Field
 
 from peerlode_core.stubs.common.v1 import common_pb2
 from peerlode_core.stubs.search.v1 import search_pb2 as pb
+from peerlode_gateway.access import Scope, needs
 from peerlode_gateway.routes.wiki import Concept
 from peerlode_gateway.shapes import (
     Answer,
@@ -29,30 +30,38 @@ Year = Annotated[int, Field(ge=1, le=9999)]
 
 class PaperEvidence(Shape):
     paper: PaperSummary
-    share: float
+    share: float = Field(description="Of the score, from 0 to 1.")
 
 
 class Expert(Shape):
     person: PersonSummary
-    source_id: OptionalText
-    score: float
-    named: bool
+    source_id: OptionalText = Field(
+        description="The pool's own name for the person if there is a pool, else their first source id."
+    )
+    score: float = Field(description="Comparable within one answer only.")
+    named: bool = Field(description="The query is this person's name, and the papers are their newest.")
     matching_papers: int
-    papers: list[PaperEvidence]
+    papers: list[PaperEvidence] = Field(description="Those that earned most of the score.")
     topics: list[TopicShare]
-    concepts: list[Concept]
+    concepts: list[Concept] = Field(description="The Wikipedia concepts that the person shares with the query.")
+
+
+class Author(PersonSummary):
+    id: OptionalText = Field(description="None for someone outside the roster, who is only a name.")  # type: ignore[assignment]
 
 
 class PaperHit(Shape):
     paper: PaperSummary
-    authors: list[PersonSummary]
+    authors: list[Author] = Field(description="The first few.")
     author_count: int
     score: float
-    citations: int
-    words: list[str]
-    passage: OptionalText
+    citations: int = Field(description="From the network's own papers.")
+    words: list[str] = Field(description="The query's words as the paper writes them.")
+    passage: OptionalText = Field(description="The abstract's sentence with most of them.")
     topics: list[TopicShare]
-    cited_by: list[PaperEvidence]
+    cited_by: list[PaperEvidence] = Field(
+        description="In a suggestion to cite: papers like the manuscript that cite this."
+    )
 
 
 class VenueHit(Shape):
@@ -76,13 +85,13 @@ class Completions(Shape):
 
 
 class Search(Body):
-    q: str
-    model: Model = "default"
-    year_from: Year | None = None
-    year_to: Year | None = None
-    venue: list[str] = Field(default_factory=list)
-    institution: str = ""
-    pool: list[str] = Field(default_factory=list)
+    q: str = Field(description="A subject, a name or a whole abstract. Phrases in quotes must occur.")
+    model: Model = Field("default", description="The default fuses text, topics, concepts and embeddings.")
+    year_from: Year | None = Field(None, description="Only papers from this year on.")
+    year_to: Year | None = Field(None, description="Only papers up to this year.")
+    venue: list[str] = Field(default_factory=list, description="Only papers at any of these, by id or name.")
+    institution: str = Field("", description="Only people who are at it, in any spelling.")
+    pool: list[str] = Field(default_factory=list, description="Only these people, by peerlode id, source id or ORCID.")
 
     def fields(self, page: common_pb2.Page) -> dict[str, Any]:
         wanted = pb.Filter(
@@ -115,38 +124,49 @@ InUrl = Annotated[Search, Depends(_in_url)]
 
 
 @router.get("/experts")
+@needs(Scope.READ)
 def find_experts(services: Services, page: Paging, search: InUrl) -> Answer[Expert]:
     """Who knows about this, with the papers and topics that earned each rank. A name finds the person."""
     return Answer[Expert].model_validate(services.search.FindExperts(pb.FindExpertsRequest(**search.fields(page))))
 
 
 @router.post("/experts/search")
+@needs(Scope.READ)
 def search_experts(services: Services, page: Paging, search: Search) -> Answer[Expert]:
-    """The same, for a text or a pool too long for a URL."""
+    """The same as `find_experts`, for a text or a pool too long for a URL."""
     return find_experts(services, page, search)
 
 
 @router.get("/search/papers")
+@needs(Scope.READ)
 def find_papers(services: Services, page: Paging, search: InUrl) -> Answer[PaperHit]:
+    """The papers that best match a query, each with the words and the passage that matched."""
     return Answer[PaperHit].model_validate(services.search.FindPapers(pb.FindPapersRequest(**search.fields(page))))
 
 
 @router.post("/search/papers")
+@needs(Scope.READ)
 def search_papers(services: Services, page: Paging, search: Search) -> Answer[PaperHit]:
+    """The same as `find_papers`, for a text or a pool too long for a URL."""
     return find_papers(services, page, search)
 
 
 @router.get("/search/venues")
+@needs(Scope.READ)
 def find_venues(services: Services, page: Paging, search: InUrl) -> Answer[VenueHit]:
+    """The venues whose papers best match a query, each with those papers."""
     return Answer[VenueHit].model_validate(services.search.FindVenues(pb.FindVenuesRequest(**search.fields(page))))
 
 
 @router.post("/search/venues")
+@needs(Scope.READ)
 def search_venues(services: Services, page: Paging, search: Search) -> Answer[VenueHit]:
+    """The same as `find_venues`, for a text or a pool too long for a URL."""
     return find_venues(services, page, search)
 
 
 @router.get("/search/completions")
+@needs(Scope.READ)
 def complete_query(
     services: Services, q: str, limit: Annotated[int, Query(ge=1, le=50, description="Of each kind.")] = 5
 ) -> Completions:

@@ -3,6 +3,7 @@ from pydantic import Field
 
 from peerlode_core.stubs.common.v1.common_pb2 import Record
 from peerlode_core.stubs.search.v1 import suggestions_pb2 as pb
+from peerlode_gateway.access import Scope, needs
 from peerlode_gateway.routes.search import Expert, PaperHit, VenueHit
 from peerlode_gateway.shapes import Answer, Body, Paging, PaperSummary, Services, Shape
 
@@ -32,6 +33,7 @@ class RisingTopic(Shape):
 
 
 @router.post("/suggestions/venues")
+@needs(Scope.READ)
 def suggest_venues(services: Services, page: Paging, draft: Draft) -> Answer[VenueHit]:
     """Where papers like this manuscript, and its authors' papers, have lately gone. It is not stored."""
     request = pb.SuggestVenuesRequest(manuscript=Record(**draft.model_dump()), page=page)
@@ -39,6 +41,7 @@ def suggest_venues(services: Services, page: Paging, draft: Draft) -> Answer[Ven
 
 
 @router.post("/suggestions/citations")
+@needs(Scope.READ)
 def suggest_citations(services: Services, page: Paging, draft: Draft) -> Answer[PaperHit]:
     """Papers for a manuscript to cite. It is not stored."""
     request = pb.SuggestCitationsRequest(manuscript=Record(**draft.model_dump()), page=page)
@@ -46,6 +49,7 @@ def suggest_citations(services: Services, page: Paging, draft: Draft) -> Answer[
 
 
 @router.get("/people/{person:path}/reading")
+@needs(Scope.READ)
 def suggest_reading(services: Services, page: Paging, person: str) -> Answer[PaperHit]:
     """Papers near the person's recent work that they have neither written nor cited."""
     request = pb.SuggestReadingRequest(person=person, page=page)
@@ -53,6 +57,7 @@ def suggest_reading(services: Services, page: Paging, person: str) -> Answer[Pap
 
 
 @router.get("/people/{person:path}/similar")
+@needs(Scope.READ)
 def find_similar_people(services: Services, page: Paging, person: str) -> Answer[Expert]:
     """Those whose own papers are near the person's. Papers that they wrote together do not count."""
     request = pb.FindSimilarPeopleRequest(person=person, page=page)
@@ -60,6 +65,7 @@ def find_similar_people(services: Services, page: Paging, person: str) -> Answer
 
 
 @router.get("/venues/{venue:path}/rising")
+@needs(Scope.READ)
 def find_rising_topics(services: Services, page: Paging, venue: str) -> Answer[RisingTopic]:
     """The topics whose share of the venue's papers has grown most. By id or name."""
     request = pb.FindRisingTopicsRequest(venue=venue, page=page)

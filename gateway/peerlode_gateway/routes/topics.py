@@ -1,9 +1,11 @@
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Path
+from pydantic import Field
 
 from peerlode_core.settings import MOST_TOPICS
 from peerlode_core.stubs.topic_model.v1 import topic_model_pb2 as pb
+from peerlode_gateway.access import Scope, needs
 from peerlode_gateway.shapes import Body, Page, Paging, PersonSummary, Services, Shape, TopicShare, Venue
 
 router = APIRouter(tags=["topics"])
@@ -39,7 +41,7 @@ class YearTopics(Shape):
 class Topic(Shape):
     id: int
     label: str
-    share: float
+    share: float = Field(description="Of the whole network, from 0 to 1.")
     words: list[WordShare]
     people: list[PersonShare]
     venues: list[VenueShare]
@@ -71,24 +73,30 @@ class Text(Body):
 
 
 @router.get("/topics")
+@needs(Scope.READ)
 def list_topics(services: Services, page: Paging, model: ModelKind = "act1") -> Page[Topic]:
+    """A model's topics, each with its words, people and venues."""
     return Page[Topic].model_validate(services.topics.ListTopics(pb.ListTopicsRequest(kind=model, page=page)))
 
 
 @router.get("/topics/{topic}")
+@needs(Scope.READ)
 def get_topic(
     services: Services, topic: Annotated[int, Path(ge=0, le=MOST_TOPICS)], model: ModelKind = "act1"
 ) -> TopicOverTime:
+    """A topic, with its words, people and venues, and its share of each year."""
     return TopicOverTime.model_validate(services.topics.GetTopic(pb.GetTopicRequest(kind=model, id=topic)).topic)
 
 
 @router.post("/topics/infer")
+@needs(Scope.READ)
 def infer_topics(services: Services, text: Text, model: ModelKind = "act1") -> TextTopics:
     """The topics of any text, which is not stored."""
     return TextTopics.model_validate(services.topics.InferTopics(pb.InferTopicsRequest(kind=model, text=text.text)))
 
 
 @router.get("/people/{person:path}/topics")
+@needs(Scope.READ)
 def get_person_topics(services: Services, person: str, model: ModelKind = "act1") -> PersonTopics:
     """A person's interests, the venues that suit them, and their course over the years."""
     return PersonTopics.model_validate(
@@ -97,6 +105,7 @@ def get_person_topics(services: Services, person: str, model: ModelKind = "act1"
 
 
 @router.get("/venues/{venue:path}/topics")
+@needs(Scope.READ)
 def get_venue_topics(services: Services, venue: str, model: ModelKind = "act1") -> VenueTopics:
     """A venue's themes, and the people who write most on them. By id or name."""
     return VenueTopics.model_validate(services.topics.DescribeVenue(pb.DescribeVenueRequest(kind=model, venue=venue)))
