@@ -6,16 +6,12 @@ from contextlib import contextmanager
 from peerlode import embedded
 from peerlode_core.clients import Clients
 from peerlode_core.database import Database
-from peerlode_core.events import OutboxLog
 from peerlode_core.settings import Settings
-from peerlode_core.stubs.events.v1.internal_pb2 import ModelPublished
 from peerlode_search.library import Library
-from peerlode_search.replica import ModelReplica
 
 
 @contextmanager
 def opened(settings: Settings) -> Iterator[tuple[Library, Clients]]:
     with embedded.services(settings) as clients:
         database = Database.at(settings.data / "search/store.sqlite")
-        models = ModelReplica(database, OutboxLog(database, ModelPublished), clients)
-        yield Library(settings, settings.data / "search", database, models), clients
+        yield Library(settings, settings.data / "search", database), clients

@@ -16,10 +16,11 @@ from benchmarks.command import output_of, serving
 from benchmarks.library import opened
 from benchmarks.search_quality import average_precision
 from peerlode_core import ids
+from peerlode_core.database import Database
 from peerlode_core.settings import Settings
 from peerlode_core.text import terms
 from peerlode_search.filters import Filter
-from peerlode_search.index import PaperIndex
+from peerlode_search.library import Library
 from peerlode_search.query import Query, interpret
 from peerlode_search.rankers import Fused, Question
 from peerlode_search.ranking import Weights
@@ -64,8 +65,8 @@ def cited_authors(folder: Path, asked: list[tuple[str, set[int]]]) -> dict:
 def measure(folder: Path, files: list[Path], years: int) -> dict:
     earlier, manuscripts = split(folder, files, years)
     number_of = {paper.get(key, "").lower(): number for number, paper in enumerate(earlier, 1) for key in ("id", "doi")}
-    index, scores = PaperIndex(folder / "search/index"), {"venues": [], "citations": []}
-    citing = []
+    edition = Library(Settings(), folder / "search", Database.at(folder / "search/store.sqlite")).edition()
+    scores, citing = {"venues": [], "citations": []}, []
     with serving(folder) as url, httpx.Client(base_url=url, trust_env=False, timeout=600) as http:
 
         def suggested(kind: str, paper: dict) -> list[dict]:
@@ -80,7 +81,8 @@ def measure(folder: Path, files: list[Path], years: int) -> dict:
             raise SystemExit("The network merged papers, so their numbers no longer follow the file.")
         for paper in manuscripts:
             query = Query("", terms(f"{paper['title']} {paper.get('abstract', '')}"))
-            near = list(zip(*index.search(query, Filter(), max(NEIGHBOURS)), strict=True))
+            rows, strengths = edition.search(query, Filter(), max(NEIGHBOURS))
+            near = list(zip(edition.catalogue.ids[rows].tolist(), strengths, strict=True))
             if venue := paper.get("venue"):
                 rankings = [[hit["venue"]["name"] for hit in suggested("venues", paper)]]
                 for count in NEIGHBOURS:

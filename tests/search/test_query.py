@@ -24,9 +24,12 @@ SENSES = [
     ("map", "mean average precision", 9),
     ("map", "maximum a posteriori", 5),
 ]
+COUNTS = {(term(word),): papers for word, papers in PAPERS.items()} | {
+    ("argument", "mine"): 200,
+    ("argument", "min"): 1,
+}
 LEXICON = Lexicon(
-    lambda stem: {term(word): papers for word, papers in PAPERS.items()}.get(stem, 0),
-    lambda phrase: {("argument", "mine"): 200, ("argument", "min"): 1}.get(tuple(phrase), 0),
+    lambda phrases: [COUNTS.get(tuple(phrase), 0) for phrase in phrases],
     lambda word, most: [(other, n) for other in PAPERS if 0 < (n := OSA.distance(word.lower(), other)) <= most],
     lambda word: word == "coral",
     lambda: Glossary(SENSES),

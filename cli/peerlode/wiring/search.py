@@ -7,19 +7,25 @@ from peerlode_core.stubs.search.v1.search_pb2_grpc import add_SearchServiceServi
 from peerlode_core.stubs.search.v1.suggestions_pb2_grpc import add_SuggestionServiceServicer_to_server
 from peerlode_search import store
 from peerlode_search.connection_servicer import Connections
+from peerlode_search.library import Library
+from peerlode_search.reviewing.filling import Filler
 from peerlode_search.reviewing.servicer import Reviews
 from peerlode_search.servicer import Search
 from peerlode_search.suggestion_servicer import Suggestions
+from peerlode_search.upkeep import Upkeep
 
 MIGRATIONS = store.MIGRATIONS
 
 
 def assemble(site: Site) -> Parts:
-    search = Search(site.settings, site.folder, site.database, site.log(CHANGES), site.log(MODELS), site.clients)
-    reviews = Reviews(site.settings, site.folder, site.database.unfenced(), site.clients)
-    add_SearchServiceServicer_to_server(search, site.server)
-    add_ConnectionServiceServicer_to_server(Connections(search.library, site.clients), site.server)
-    add_SuggestionServiceServicer_to_server(Suggestions(search.library, site.clients), site.server)
+    settings, folder, database, clients = site.settings, site.folder, site.database, site.clients
+    library = Library(settings, folder, database)
+    upkeep = Upkeep(settings, folder, database, site.log(CHANGES), site.log(MODELS), clients)
+    reviews, filler = Reviews(settings, folder, database.unfenced(), clients), Filler(settings, folder, database)
+    add_SearchServiceServicer_to_server(Search(library, database, upkeep, clients), site.server)
+    add_ConnectionServiceServicer_to_server(Connections(library, clients), site.server)
+    add_SuggestionServiceServicer_to_server(Suggestions(library, clients), site.server)
     add_ReviewServiceServicer_to_server(reviews, site.server)
-    readers = {CHANGES: Reader(search.background, search.consumed), MODELS: Reader(search.fetcher, search.replica.seen)}
-    return Parts([search.background, search.fetcher], [search.worker], readers, reviews.loops, reviews.workers)
+    readers = {CHANGES: Reader(upkeep.background, upkeep.consumed), MODELS: Reader(upkeep.fetcher, upkeep.replica.seen)}
+    loops = [upkeep.background, upkeep.fetcher, filler.loop]
+    return Parts(loops, [upkeep.worker, filler.worker], readers, reviews.loops, reviews.workers)

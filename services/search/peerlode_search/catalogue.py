@@ -87,6 +87,13 @@ class Catalogue:
         facts = ids[rows], column(self.years, "year")[rows], column(self.venues, "venue")[rows]
         return type(self)(*facts, lists(self.authors, "authors"), lists(self.references, "references"))
 
+    def loses_someone(self, later: Self) -> bool:
+        """Whether a person is gone from the network and has left a gap in a team: erased, and not merged."""
+        rows, kept = arrays.places(later.ids, self.ids)
+        shrunk = ~kept
+        shrunk[kept] = later.team_sizes[rows] < self.team_sizes[kept]
+        return not np.isin(self.authors.take(np.flatnonzero(shrunk)).values, later.authors.values).all()
+
     @cached_property
     def team_sizes(self) -> Array:
         return self.authors.lengths

@@ -14,7 +14,7 @@ from peerlode_core.stubs.disambiguator.v1.network_pb2_grpc import NetworkService
 from peerlode_core.stubs.search.v1 import search_pb2 as pb
 from peerlode_core.text import term, terms, words
 from peerlode_core.topics import TopicModel
-from peerlode_search.library import Edition
+from peerlode_search.edition import Edition
 from peerlode_search.ranking import Matches, Ranking
 
 PAPERS_SHOWN, TOPICS_SHOWN, AUTHORS_SHOWN, WORDS_SHOWN = 3, 3, 5, 12

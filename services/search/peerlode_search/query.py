@@ -14,6 +14,7 @@ RARE = 3  # papers: so few may share a slip of the keyboard
 LIKELIER = 200  # times as many papers must have the correction of a word that some have
 LIKELIER_IN_CONTEXT = 20
 DEFINED_SHARE = 0.1  # of the papers with a word define it, if it is an acronym even in lower case
+Phrase = Sequence[str]  # terms, side by side
 _QUOTED = re.compile('["“”„«]([^"“”„«»]+)["“”»]')
 
 
@@ -31,11 +32,13 @@ class Query:
 
 
 class Lexicon(NamedTuple):
-    papers_with: Callable[[str], int]  # a term
-    papers_with_phrase: Callable[[list[str]], int]
+    counts: Callable[[Sequence[Phrase]], list[int]]  # of papers; a call may be a round trip, unless it asks nothing new
     near: Callable[[str, int], list[tuple[str, int]]]  # see `Vocabulary.near`
     is_word: Callable[[str], bool]  # in the language at large
     glossary: Callable[[], Glossary]
+
+    def papers_with(self, *phrase: str) -> int:
+        return self.counts([phrase])[0]
 
 
 def may_be_name(text: str) -> bool:
@@ -44,8 +47,8 @@ def may_be_name(text: str) -> bool:
 
 def as_it_stands(text: str, lexicon: Lexicon) -> Query:
     wanted = query_terms(text)
-    known = {stem for stem in set(wanted) if lexicon.papers_with(stem)}
-    return Query(text, [stem for stem in wanted if stem in known])
+    counts = lexicon.counts([[stem] for stem in wanted])
+    return Query(text, [stem for stem, count in zip(wanted, counts, strict=True) if count])
 
 
 def interpret(text: str, lexicon: Lexicon) -> Query:
@@ -88,12 +91,16 @@ def _correction(place: int, typed: Sequence[str], lexicon: Lexicon) -> str | Non
         terms(" ".join(typed[place + 1 :])),
     )
 
-    def in_context(middle: str) -> int:
+    def phrases(middle: str) -> list[Phrase]:
         pairs = [*before[-1:], middle], [middle, *after[:1]]
-        return max((lexicon.papers_with_phrase(pair) for pair in pairs if len(pair) == 2), default=0)
+        return [[middle], *(pair for pair in pairs if len(pair) == 2)]
 
-    ranked = []
-    for other, edits in lexicon.near(word, 2 if len(word) >= 9 and not papers else 1):
+    def in_context(middle: str) -> int:
+        return max(lexicon.counts(phrases(middle))[1:], default=0)
+
+    ranked, others = [], lexicon.near(word, 2 if len(word) >= 9 and not papers else 1)
+    lexicon.counts([phrase for other, _ in others for middle in (stem, term(other)) for phrase in phrases(middle)])
+    for other, edits in others:
         fits, count = in_context(term(other)), lexicon.papers_with(term(other))
         if (papers <= RARE and count > LIKELIER * papers) or fits > LIKELIER_IN_CONTEXT * (in_context(stem) + 1):
             ranked.append((edits, -fits, -count, other))

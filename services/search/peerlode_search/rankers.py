@@ -11,8 +11,9 @@ from peerlode_core.errors import NotFoundError
 from peerlode_core.stubs.wiki_mapper.v1 import wiki_mapper_pb2 as wiki
 from peerlode_core.stubs.wiki_mapper.v1.wiki_mapper_pb2_grpc import WikiMapperServiceStub
 from peerlode_search import language_model, ranking
+from peerlode_search.edition import Edition
 from peerlode_search.filters import Filter
-from peerlode_search.library import Edition, Library
+from peerlode_search.library import Library
 from peerlode_search.query import Query
 from peerlode_search.ranking import Matches, Ranking, Weights
 
@@ -38,7 +39,7 @@ class Question:
         """The papers that pass the filter and have the quoted phrases."""
         catalogue = self.edition.catalogue
         if self.query.required:
-            return self.edition.matches(*self.library.index.search(self.query, self.admitted, len(catalogue.ids))).rows
+            return self.edition.search(self.query, self.admitted, len(catalogue.ids)).rows
         return np.flatnonzero(self.admitted.papers(catalogue))
 
 

@@ -2,37 +2,31 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 from grpc import ServicerContext
 
 from peerlode_core import ids, paging
-from peerlode_core.background import Background
 from peerlode_core.clients import Clients
 from peerlode_core.database import Database
 from peerlode_core.errors import InvalidError
-from peerlode_core.events import EventLog
-from peerlode_core.settings import Settings
-from peerlode_core.storage import counter
 from peerlode_core.stubs.disambiguator.v1.network_pb2 import (
     CompleteNameRequest,
     RecogniseNameRequest,
     RecogniseNameResponse,
 )
-from peerlode_core.stubs.events.v1.internal_pb2 import ModelPublished, NetworkChanged
 from peerlode_core.stubs.search.v1 import search_pb2 as pb
-from peerlode_core.stubs.search.v1.search_pb2_grpc import SearchServiceServicer
 from peerlode_core.text import terms
-from peerlode_core.worker import Worker
-from peerlode_search import rankers, references, store
+from peerlode_search import rankers, references
 from peerlode_search.filters import Filter
 from peerlode_search.hits import Hits
+from peerlode_search.index_servicer import IndexServicer
 from peerlode_search.library import EMPTY, Library
 from peerlode_search.query import Query, interpret, may_be_name
 from peerlode_search.rankers import Question, Ranker
 from peerlode_search.ranking import NOTHING, Ranking, Weights
-from peerlode_search.replica import DEFAULT_KIND, ModelReplica
+from peerlode_search.replica import DEFAULT_KIND
+from peerlode_search.upkeep import Upkeep
 
 Request = pb.FindExpertsRequest | pb.FindPapersRequest | pb.FindVenuesRequest
 MOST_COMPLETIONS, LONGEST_TO_COMPLETE = 50, 200
@@ -46,28 +40,10 @@ class _Answer(NamedTuple):
     ranker: Ranker
 
 
-class Search(SearchServiceServicer):
-    def __init__(
-        self,
-        settings: Settings,
-        folder: Path,
-        database: Database,
-        changes: EventLog[NetworkChanged],
-        published: EventLog[ModelPublished],
-        clients: Clients,
-    ) -> None:
-        self._encoder, self._database, self._changes, self._clients = settings.encoder, database, changes, clients
-        self.replica = ModelReplica(database, published, clients)
-        self.library = Library(settings, folder, database, self.replica)
-        self.worker = Worker(
-            folder / "lease", "peerlode_search.consumer:Consumer", settings, folder / "index", database, changes
-        )
-        self.background = Background("search", lambda: self._stage() is not None, self.worker)
-        self.fetcher = Background("search", self.replica.is_behind, self.replica)
-
-    def consumed(self) -> int:
-        with self._database.read() as connection:
-            return counter(connection, store.INDEXED)
+class Search(IndexServicer):
+    def __init__(self, library: Library, database: Database, upkeep: Upkeep, clients: Clients) -> None:
+        super().__init__(database, upkeep)
+        self._library, self._clients = library, clients
 
     def FindExperts(self, request: pb.FindExpertsRequest, _: ServicerContext) -> pb.FindExpertsResponse:
         hits, notice, pool, ranker = self._answer(request, lambda ranker: ranker.people())
@@ -91,26 +67,10 @@ class Search(SearchServiceServicer):
         limit = min(max(request.limit, 0) or 5, MOST_COMPLETIONS)
         people = self._clients.network.CompleteName(CompleteNameRequest(text=request.text, limit=limit)).people
         items = [pb.Completion(text=person.name, person=person) for person in people]
-        if vocabulary := self.library.vocabulary():
+        self._library.edition()
+        if vocabulary := self._library.vocabulary():
             items += [pb.Completion(text=text) for text in vocabulary.complete(request.text, limit)]
         return pb.CompleteResponse(items=items)
-
-    def GetStatus(self, request: pb.GetStatusRequest, _: ServicerContext) -> pb.GetStatusResponse:
-        backlog = self.background.backlog(*self._stage() or ("indexing", 0))
-        if not backlog.pending:
-            backlog = self.fetcher.backlog("loading topics")
-        with self._database.read() as connection:
-            searchable, modelled = counter(connection, store.SEARCHABLE), counter(connection, store.MODEL_POSITION)
-        return pb.GetStatusResponse(backlog=backlog, network_position=searchable, model_position=modelled)
-
-    def _stage(self) -> tuple[str, float] | None:
-        last = self._changes.last()
-        with self._database.read() as connection:
-            if (indexed := counter(connection, store.INDEXED)) < last:
-                return "indexing", indexed / last
-            if store.titles_wait(connection, self._encoder):
-                return "embedding titles", store.embedded_share(connection)
-            return ("indexing", 1) if counter(connection, store.SEARCHABLE) < indexed else None
 
     def _answer(self, request: Request, rank: Callable[[Ranker], Ranking]) -> _Answer:
         if not request.query.strip():
@@ -119,9 +79,9 @@ class Search(SearchServiceServicer):
             raise InvalidError(f"The model is one of: {', '.join(rankers.MODELS)}.")
         name = RecogniseNameRequest(text=request.query, limit=MOST_NAMESAKES)
         recognised = self._clients.network.RecogniseName.future(name) if may_be_name(request.query) else None
-        edition, pool = self.library.edition(), references.pool(self._clients, request.pool)
+        edition, pool = self._library.edition(), references.pool(self._clients, request.pool)
         admitted = references.admitted(self._clients, request.filter, list(pool))
-        question = Question(self.library, edition, interpret(request.query, self.library.lexicon(edition)), admitted)
+        question = Question(self._library, edition, interpret(request.query, self._library.lexicon(edition)), admitted)
         ranker = self._ranker(question, kind, request)
         if recognised and (named := self._as_name(question, request.query, recognised.result())):
             question, ranker = named, rankers.Named(named)
@@ -129,7 +89,7 @@ class Search(SearchServiceServicer):
         notes = question.query.notes if len(edition.catalogue.ids) else [EMPTY]
         if len(edition.catalogue.ids) and not len(ranked.things):
             notes.append(_why_nothing(request.query, question))
-        model = self.replica.current(kind if kind in rankers.TOPIC_MODELS else DEFAULT_KIND)
+        model = self._library.models.current(kind if kind in rankers.TOPIC_MODELS else DEFAULT_KIND)
         hits = Hits(self._clients.network, edition, model, question.query.sought, ranked, request.page)
         return _Answer(hits, " ".join(filter(None, notes)), pool, ranker)
 
@@ -146,7 +106,7 @@ class Search(SearchServiceServicer):
         if not found.people:
             return None
         first = found.people[0]
-        if self.library.index.count(terms(text)) > first.paper_count / (1 if found.is_full_name else 2):
+        if question.edition.counts([terms(text)])[0] > first.paper_count / (1 if found.is_full_name else 2):
             question.query.notes += [f"{first.name} is also a person, {first.id}."] * found.is_full_name
             return None
         bearers = {ids.PERSON.parse(person.id) or 0 for person in found.people}

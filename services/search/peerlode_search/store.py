@@ -1,18 +1,23 @@
 """Search's tables. Everything here can be rebuilt from the network."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Self
 
+import numpy as np
 import sqlalchemy as sa
 
+from peerlode_core.arrays import Array
 from peerlode_core.database import Id, rows_in
-from peerlode_core.storage import blob, counter, service_metadata
+from peerlode_core.ids import IdKind
+from peerlode_core.jobs import Jobs
+from peerlode_core.storage import blob, counter, counters, service_metadata
 from peerlode_search.catalogue import Catalogue
 from peerlode_search.encoder import NONE
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 INDEXED = "indexed"  # the last network change in the index and the catalogue
+GENERATION = "generation"  # of the index that answers
 SEARCHABLE = "searchable"  # the last whose titles are embedded too
 EMBEDDED = "embedded"  # the last serial number of a vector
 MODELS_SEEN = "models seen"  # the last event of the topic model's log
@@ -42,9 +47,40 @@ acronyms = sa.Table(
     sa.Column("long", sa.Text, nullable=False),
     sa.Index("ix_acronyms_short_long", "short", "long"),
 )
+reindexings = Jobs(
+    "reindexings",
+    metadata,
+    IdKind("pl-n"),
+    sa.Column("reason", sa.Text, nullable=False),
+    sa.Column("generation", sa.BigInteger, nullable=False, default=0),  # of the new index, once it is begun
+    sa.Column("last_paper", sa.BigInteger, nullable=False, default=0),  # papers are copied in the order of their ids
+    sa.Column("papers", sa.BigInteger, nullable=False, default=0),
+)
+_COUNTERS = sa.select(counters)
+_VECTORS = sa.select(vectors.c.id, vectors.c.vector)
+
+
+class Stamp(NamedTuple):
+    """Names a state of the tables. Positions repeat after a restore, but the index is then of a new generation."""
+
+    generation: int
+    position: int
+
+    @classmethod
+    def of(cls, counts: Mapping[str, int]) -> Self:
+        return cls(counts.get(GENERATION, 0), counts.get(INDEXED, 0))
+
+
+def all_counters(connection: sa.Connection) -> dict[str, int]:
+    return dict(connection.execute(_COUNTERS).all())
+
+
+def stamp(connection: sa.Connection) -> Stamp:
+    return Stamp.of(all_counters(connection))
 
 
 def model_blob(kind: str) -> str:
+    """Also the name of the counter that marks it."""
     return f"model {kind}"
 
 
@@ -58,12 +94,26 @@ def texts_of(connection: sa.Connection, papers: Iterable[int]) -> dict[int, tupl
     return {row.id: (row.title, row.abstract) for row in rows_in(connection, sa.select(texts), texts.c.id, papers)}
 
 
+def vectors_of(connection: sa.Connection, papers: Iterable[int]) -> dict[int, bytes]:
+    return dict(rows_in(connection, _VECTORS, vectors.c.id, papers))
+
+
+def unpacked(rows: Collection[Any]) -> tuple[Array, Array]:
+    """Pairs of an id and a stored vector, as two arrays."""
+    ids, packed = zip(*rows, strict=True) if rows else ((), ())
+    return np.array(ids, np.int64), np.frombuffer(b"".join(packed), np.int8).reshape(len(ids), -1 if ids else 0)
+
+
+def is_encoded_by(connection: sa.Connection, encoder: str) -> bool:
+    return blob(connection, ENCODER_BLOB) == encoder.encode()
+
+
 def titles_wait(connection: sa.Connection, encoder: str) -> bool:
     """Whether some title has no vector from this encoder."""
     if encoder == NONE or not counter(connection, INDEXED):
         return False
     queued = connection.scalar(sa.select(unembedded).limit(1))
-    return queued is not None or blob(connection, ENCODER_BLOB) != encoder.encode()
+    return queued is not None or not is_encoded_by(connection, encoder)
 
 
 def embedded_share(connection: sa.Connection) -> float:

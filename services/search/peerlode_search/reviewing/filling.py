@@ -1,14 +1,15 @@
 """An idle server embeds the network's abstracts, so that the first call need not. Nothing ever waits for this."""
 
 import time
-from collections.abc import Callable
 from pathlib import Path
 
+from peerlode_core.background import Background
 from peerlode_core.database import Database
 from peerlode_core.settings import Settings
 from peerlode_core.storage import counter, set_counter
 from peerlode_core.worker import Worker
 from peerlode_search import encoder, store
+from peerlode_search.reviewing.vault import has_open_jobs
 
 QUIET_SECONDS = 60  # longer than a one-off command lingers
 BUSY_SHARE = 0.2  # of a core, spent by the serving process
@@ -16,12 +17,13 @@ _TOP = 1 << 62
 
 
 class Filler:
-    def __init__(self, settings: Settings, folder: Path, database: Database, is_busy: Callable[[], bool]) -> None:
-        self._database, self._is_busy, self._is_wanted = database, is_busy, settings.encoder != encoder.NONE
+    def __init__(self, settings: Settings, folder: Path, database: Database) -> None:
+        self._database, self._is_wanted = database, settings.encoder != encoder.NONE
         self._counter = f"abstracts by {settings.encoder}"  # the last network change whose papers are all embedded
         self.worker = Worker(
             folder / "filler-lease", "peerlode_search.reviewing.library:Library", settings, database, 1
         )
+        self.loop = Background("abstracts", self.is_pending, self)
         self._position, self._below, self._quiet_since = -1, _TOP, time.monotonic()
         self._clocks = time.monotonic(), time.process_time()
 
@@ -31,7 +33,8 @@ class Filler:
         with self._database.read() as connection:
             names = store.INDEXED, store.SEARCHABLE, store.MODEL_POSITION, self._counter
             indexed, searchable, modelled, filled = (counter(connection, name) for name in names)
-        if indexed != self._position or min(searchable, modelled) < indexed or self._is_busy() or self._is_answering():
+            is_busy = has_open_jobs(connection) or bool(store.reindexings.waiting(connection))
+        if indexed != self._position or min(searchable, modelled) < indexed or is_busy or self._is_answering():
             self._below = self._below if indexed == self._position else _TOP
             self._position, self._quiet_since = indexed, time.monotonic()
         return filled != indexed and time.monotonic() - self._quiet_since > QUIET_SECONDS

@@ -13,11 +13,11 @@ import numpy as np
 from peerlode_core.database import Database, batches
 from peerlode_core.errors import UnavailableError
 from peerlode_core.settings import Settings
-from peerlode_core.storage import counter
 from peerlode_core.stubs.search.v1.reviews_pb2 import Result
 from peerlode_search import store
 from peerlode_search.catalogue import Catalogue
-from peerlode_search.index import PaperIndex
+from peerlode_search.edition import Edition
+from peerlode_search.indexes import indexes_of
 from peerlode_search.reviewing import shortlists
 from peerlode_search.reviewing.affinity import Texts
 from peerlode_search.reviewing.briefs import Brief
@@ -43,8 +43,8 @@ class _Kept(NamedTuple):
 class Matcher:
     def __init__(self, settings: Settings, folder: Path, database: Database) -> None:
         self._database, self._vault = database, Vault(database, settings.result_hours)
-        self._library, self._index = Library(settings, database), PaperIndex(folder / "index")
-        self._position, self._catalogue = -1, Catalogue.empty()
+        self._library, self._indexes = Library(settings, database), indexes_of(settings, folder, database)
+        self._edition = Edition(database, self._indexes, store.Stamp(0, 0), Catalogue.empty())
         self._kept: _Kept | None = None
 
     def match(self, job: str, brief: Brief) -> Result:
@@ -54,6 +54,7 @@ class Matcher:
         finally:  # the worker holds on to its last arguments
             brief.call.Clear()
             brief.roster.others.clear()
+            self._edition.forget_counts()
 
     def _match(self, brief: Brief, report: Callable[[str, float], None]) -> Result:
         call, screened = brief.call, brief.screened
@@ -74,7 +75,7 @@ class Matcher:
                 outcome.scores.extend(row.tolist())
         else:
             titled = {place: records.titled(manuscript.title) for place, manuscript in enumerate(call.manuscripts)}
-            conflicts = Conflicts(call, brief.roster, screened, pool, self._catalogue, titled)
+            conflicts = Conflicts(call, brief.roster, screened, pool, self._edition.catalogue, titled)
             verdicts = Verdicts(conflicts, pool, call.only_clear)
             result.rules.append(conflicts.windows.in_words())
             texts = Texts.joined(parts)
@@ -96,16 +97,16 @@ class Matcher:
 
     def _records(self, wanted: Wanted, report: Callable[[float], None]) -> Records:
         with self._database.read() as connection:
-            if (position := counter(connection, store.INDEXED)) != self._position:
-                self._position, self._catalogue, self._kept = position, store.catalogue(connection), None
-                self._index.refresh()
+            if (stamp := store.stamp(connection)) != self._edition.stamp:
+                self._edition = Edition(self._database, self._indexes, stamp, store.catalogue(connection))
+                self._kept = None
         if not self._kept or self._kept.wanted != wanted:
-            self._kept = _Kept(wanted, Records(wanted, self._catalogue, self._library, report))
+            self._kept = _Kept(wanted, Records(wanted, self._edition.catalogue, self._library, report))
         return self._kept.records
 
     def _rarity(self, terms: Counter[str]) -> dict[str, float]:
-        size = self._index.size + 1
-        return {term: math.log(size / (uses + 0.5)) for term, uses in self._index.frequencies(list(terms)).items()}
+        size = len(self._edition.catalogue.ids) + 1
+        return {term: math.log(size / (uses + 0.5)) for term, uses in self._edition.frequencies(terms).items()}
 
     def _reporter(self, job: str) -> Callable[[str, float], None]:
         began = last = time.monotonic()

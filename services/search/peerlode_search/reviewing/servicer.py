@@ -18,7 +18,6 @@ from peerlode_core.stubs.disambiguator.v1.screening_pb2 import GetLastRemovalReq
 from peerlode_core.stubs.search.v1 import reviews_pb2 as pb
 from peerlode_core.stubs.search.v1.reviews_pb2_grpc import ReviewServiceServicer
 from peerlode_search.reviewing import calls, exports
-from peerlode_search.reviewing.filling import Filler
 from peerlode_search.reviewing.lanes import Lane
 from peerlode_search.reviewing.vault import HEARTBEAT_SECONDS, Ticket, Vault
 
@@ -30,10 +29,9 @@ class Reviews(ReviewServiceServicer):
     def __init__(self, settings: Settings, folder: Path, database: Database, clients: Clients) -> None:
         self._vault, self._screening, self._tended = Vault(database, settings.result_hours), clients.screening, 0.0
         self._small, self._large = (Lane(name, settings, folder, database, clients) for name in ("small", "large"))
-        filler = Filler(settings, folder, database, lambda: bool(self._jobs()))
-        self.loops = [self._small.loop, self._large.loop, Background("abstracts", filler.is_pending, filler)]
+        self.loops = [self._small.loop, self._large.loop]
         self.loops.append(Background("reviews", lambda: time.monotonic() > self._tended + HEARTBEAT_SECONDS, self))
-        self.workers = [self._small.worker, self._large.worker, filler.worker]
+        self.workers = [self._small.worker, self._large.worker]
 
     def StartReview(self, request: pb.StartReviewRequest, _: ServicerContext) -> pb.StartReviewResponse:
         calls.complete(request.call)

@@ -127,6 +127,12 @@ class Vault:
         return (reviews.c.touched + kept_for < time.time()) | (reviews.c.removal < removal)
 
 
+def has_open_jobs(connection: sa.Connection) -> bool:
+    """In any replica."""
+    alive = reviews.c.state.in_(OPEN), reviews.c.touched > time.time() - SILENCE_SECONDS
+    return connection.scalar(sa.select(reviews.c.name).where(*alive).limit(1)) is not None
+
+
 def _change_open(connection: sa.Connection, name: str, **values: Any) -> bool:
     query = sa.update(reviews).where(reviews.c.name == name, reviews.c.state.in_(OPEN))
     return bool(connection.execute(query.values(touched=time.time(), **values)).rowcount)

@@ -62,6 +62,26 @@ class SearchServiceStub:
                 request_serializer=peerlode_dot_search_dot_v1_dot_search__pb2.GetStatusRequest.SerializeToString,
                 response_deserializer=peerlode_dot_search_dot_v1_dot_search__pb2.GetStatusResponse.FromString,
                 _registered_method=True)
+        self.StartReindexing = channel.unary_unary(
+                '/peerlode.search.v1.SearchService/StartReindexing',
+                request_serializer=peerlode_dot_search_dot_v1_dot_search__pb2.StartReindexingRequest.SerializeToString,
+                response_deserializer=peerlode_dot_search_dot_v1_dot_search__pb2.StartReindexingResponse.FromString,
+                _registered_method=True)
+        self.GetReindexing = channel.unary_unary(
+                '/peerlode.search.v1.SearchService/GetReindexing',
+                request_serializer=peerlode_dot_search_dot_v1_dot_search__pb2.GetReindexingRequest.SerializeToString,
+                response_deserializer=peerlode_dot_search_dot_v1_dot_search__pb2.GetReindexingResponse.FromString,
+                _registered_method=True)
+        self.ListReindexings = channel.unary_unary(
+                '/peerlode.search.v1.SearchService/ListReindexings',
+                request_serializer=peerlode_dot_search_dot_v1_dot_search__pb2.ListReindexingsRequest.SerializeToString,
+                response_deserializer=peerlode_dot_search_dot_v1_dot_search__pb2.ListReindexingsResponse.FromString,
+                _registered_method=True)
+        self.CancelReindexing = channel.unary_unary(
+                '/peerlode.search.v1.SearchService/CancelReindexing',
+                request_serializer=peerlode_dot_search_dot_v1_dot_search__pb2.CancelReindexingRequest.SerializeToString,
+                response_deserializer=peerlode_dot_search_dot_v1_dot_search__pb2.CancelReindexingResponse.FromString,
+                _registered_method=True)
 
 
 class SearchServiceServicer:
@@ -101,6 +121,31 @@ class SearchServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def StartReindexing(self, request, context):
+        """Builds the paper index anew from search's own tables. The old one answers until the new one is complete.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetReindexing(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListReindexings(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CancelReindexing(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_SearchServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -128,6 +173,26 @@ def add_SearchServiceServicer_to_server(servicer, server):
                     servicer.GetStatus,
                     request_deserializer=peerlode_dot_search_dot_v1_dot_search__pb2.GetStatusRequest.FromString,
                     response_serializer=peerlode_dot_search_dot_v1_dot_search__pb2.GetStatusResponse.SerializeToString,
+            ),
+            'StartReindexing': grpc.unary_unary_rpc_method_handler(
+                    servicer.StartReindexing,
+                    request_deserializer=peerlode_dot_search_dot_v1_dot_search__pb2.StartReindexingRequest.FromString,
+                    response_serializer=peerlode_dot_search_dot_v1_dot_search__pb2.StartReindexingResponse.SerializeToString,
+            ),
+            'GetReindexing': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetReindexing,
+                    request_deserializer=peerlode_dot_search_dot_v1_dot_search__pb2.GetReindexingRequest.FromString,
+                    response_serializer=peerlode_dot_search_dot_v1_dot_search__pb2.GetReindexingResponse.SerializeToString,
+            ),
+            'ListReindexings': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListReindexings,
+                    request_deserializer=peerlode_dot_search_dot_v1_dot_search__pb2.ListReindexingsRequest.FromString,
+                    response_serializer=peerlode_dot_search_dot_v1_dot_search__pb2.ListReindexingsResponse.SerializeToString,
+            ),
+            'CancelReindexing': grpc.unary_unary_rpc_method_handler(
+                    servicer.CancelReindexing,
+                    request_deserializer=peerlode_dot_search_dot_v1_dot_search__pb2.CancelReindexingRequest.FromString,
+                    response_serializer=peerlode_dot_search_dot_v1_dot_search__pb2.CancelReindexingResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -268,6 +333,114 @@ class SearchService:
             '/peerlode.search.v1.SearchService/GetStatus',
             peerlode_dot_search_dot_v1_dot_search__pb2.GetStatusRequest.SerializeToString,
             peerlode_dot_search_dot_v1_dot_search__pb2.GetStatusResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def StartReindexing(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.search.v1.SearchService/StartReindexing',
+            peerlode_dot_search_dot_v1_dot_search__pb2.StartReindexingRequest.SerializeToString,
+            peerlode_dot_search_dot_v1_dot_search__pb2.StartReindexingResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetReindexing(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.search.v1.SearchService/GetReindexing',
+            peerlode_dot_search_dot_v1_dot_search__pb2.GetReindexingRequest.SerializeToString,
+            peerlode_dot_search_dot_v1_dot_search__pb2.GetReindexingResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListReindexings(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.search.v1.SearchService/ListReindexings',
+            peerlode_dot_search_dot_v1_dot_search__pb2.ListReindexingsRequest.SerializeToString,
+            peerlode_dot_search_dot_v1_dot_search__pb2.ListReindexingsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CancelReindexing(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.search.v1.SearchService/CancelReindexing',
+            peerlode_dot_search_dot_v1_dot_search__pb2.CancelReindexingRequest.SerializeToString,
+            peerlode_dot_search_dot_v1_dot_search__pb2.CancelReindexingResponse.FromString,
             options,
             channel_credentials,
             insecure,

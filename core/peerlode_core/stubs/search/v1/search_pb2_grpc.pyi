@@ -42,6 +42,11 @@ class SearchServiceStub:
     Complete: _grpc.UnaryUnaryMultiCallable[_search_pb2.CompleteRequest, _search_pb2.CompleteResponse]
     """People and subjects that start with what has been typed."""
     GetStatus: _grpc.UnaryUnaryMultiCallable[_search_pb2.GetStatusRequest, _search_pb2.GetStatusResponse]
+    StartReindexing: _grpc.UnaryUnaryMultiCallable[_search_pb2.StartReindexingRequest, _search_pb2.StartReindexingResponse]
+    """Builds the paper index anew from search's own tables. The old one answers until the new one is complete."""
+    GetReindexing: _grpc.UnaryUnaryMultiCallable[_search_pb2.GetReindexingRequest, _search_pb2.GetReindexingResponse]
+    ListReindexings: _grpc.UnaryUnaryMultiCallable[_search_pb2.ListReindexingsRequest, _search_pb2.ListReindexingsResponse]
+    CancelReindexing: _grpc.UnaryUnaryMultiCallable[_search_pb2.CancelReindexingRequest, _search_pb2.CancelReindexingResponse]
 
 @_typing.type_check_only
 class SearchServiceAsyncStub(SearchServiceStub):
@@ -57,6 +62,11 @@ class SearchServiceAsyncStub(SearchServiceStub):
     Complete: _aio.UnaryUnaryMultiCallable[_search_pb2.CompleteRequest, _search_pb2.CompleteResponse]  # type: ignore[assignment]
     """People and subjects that start with what has been typed."""
     GetStatus: _aio.UnaryUnaryMultiCallable[_search_pb2.GetStatusRequest, _search_pb2.GetStatusResponse]  # type: ignore[assignment]
+    StartReindexing: _aio.UnaryUnaryMultiCallable[_search_pb2.StartReindexingRequest, _search_pb2.StartReindexingResponse]  # type: ignore[assignment]
+    """Builds the paper index anew from search's own tables. The old one answers until the new one is complete."""
+    GetReindexing: _aio.UnaryUnaryMultiCallable[_search_pb2.GetReindexingRequest, _search_pb2.GetReindexingResponse]  # type: ignore[assignment]
+    ListReindexings: _aio.UnaryUnaryMultiCallable[_search_pb2.ListReindexingsRequest, _search_pb2.ListReindexingsResponse]  # type: ignore[assignment]
+    CancelReindexing: _aio.UnaryUnaryMultiCallable[_search_pb2.CancelReindexingRequest, _search_pb2.CancelReindexingResponse]  # type: ignore[assignment]
 
 class SearchServiceServicer(metaclass=_abc_1.ABCMeta):
     """A query is a few words, with phrases in quotes, or a whole title and abstract. A pool admits only the people that it
@@ -99,5 +109,34 @@ class SearchServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _search_pb2.GetStatusRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_search_pb2.GetStatusResponse, _abc.Awaitable[_search_pb2.GetStatusResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def StartReindexing(
+        self,
+        request: _search_pb2.StartReindexingRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_search_pb2.StartReindexingResponse, _abc.Awaitable[_search_pb2.StartReindexingResponse]]:
+        """Builds the paper index anew from search's own tables. The old one answers until the new one is complete."""
+
+    @_abc_1.abstractmethod
+    def GetReindexing(
+        self,
+        request: _search_pb2.GetReindexingRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_search_pb2.GetReindexingResponse, _abc.Awaitable[_search_pb2.GetReindexingResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def ListReindexings(
+        self,
+        request: _search_pb2.ListReindexingsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_search_pb2.ListReindexingsResponse, _abc.Awaitable[_search_pb2.ListReindexingsResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def CancelReindexing(
+        self,
+        request: _search_pb2.CancelReindexingRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_search_pb2.CancelReindexingResponse, _abc.Awaitable[_search_pb2.CancelReindexingResponse]]: ...
 
 def add_SearchServiceServicer_to_server(servicer: SearchServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
