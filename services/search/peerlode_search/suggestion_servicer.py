@@ -24,6 +24,8 @@ from peerlode_search.ranking import Matches, Ranking, Weights
 
 _LONGEST_TITLE = 1000
 
+YEAR_TOPICS = 30
+
 
 class _Likeness(NamedTuple):
     question: Question
@@ -71,9 +73,15 @@ class Suggestions(SuggestionServiceServicer):
         venue, catalogue = references.venue(self._clients, request.venue), self._library.edition().catalogue
         if not (model := self._library.models.current()):
             raise UnavailableError("The topic model is still being trained.")
+        years = [
+            pb.VenueYear(year=year, papers=papers, topics=model.leading(weights, YEAR_TOPICS, least=0.005))
+            for year, papers, weights in suggestions.course(catalogue, model, venue)
+        ]
         earlier, recent = suggestions.periods(catalogue, venue)
         if not len(recent):
-            return pb.FindRisingTopicsResponse(notice="The venue needs papers of two different years to compare.")
+            return pb.FindRisingTopicsResponse(
+                notice="The venue needs papers of two different years to compare.", years=years
+            )
         rises = suggestions.rising(catalogue, model, earlier, recent)
         shown, cursor = paging.slice_of(rises, request.page)
         best = [catalogue.ids[rise.rows[:PAPERS_SHOWN]].tolist() for rise in shown]
@@ -90,7 +98,7 @@ class Suggestions(SuggestionServiceServicer):
         ]
         notice = f"Compared {_period(catalogue.years[recent])} with {_period(catalogue.years[earlier])}."
         notice += "" if rises else " No topic grew by more than chance explains."
-        return pb.FindRisingTopicsResponse(items=items, next_cursor=cursor, notice=notice)
+        return pb.FindRisingTopicsResponse(items=items, next_cursor=cursor, notice=notice, years=years)
 
     def _like_manuscript(self, manuscript: Record) -> _Likeness:
         """A manuscript that the network has already is not its own neighbour."""

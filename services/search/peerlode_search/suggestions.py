@@ -104,6 +104,13 @@ def periods(catalogue: Catalogue, venue: int) -> tuple[Array, Array]:
     ]
 
 
+def course(catalogue: Catalogue, model: TopicModel, venue: int) -> list[tuple[int, int, Array]]:
+    """For each year in which the venue has papers: how many, and their weight in each topic."""
+    rows = np.flatnonzero((catalogue.venues == venue) & (catalogue.years > 0))
+    by_year = ((year, rows[catalogue.years[rows] == year]) for year in np.unique(catalogue.years[rows]).tolist())
+    return [(year, len(own), model.shares(model.papers, catalogue.ids[own]).sum(0)) for year, own in by_year]
+
+
 def rising(catalogue: Catalogue, model: TopicModel, earlier: Array, recent: Array) -> list[Rise]:
     """The topics whose share grew by more than chance explains, the most striking first."""
     old, new = (model.shares(model.papers, catalogue.ids[rows]).tocsc() for rows in (earlier, recent))

@@ -249,25 +249,59 @@ class FindRisingTopicsResponse(_message.Message):
     ITEMS_FIELD_NUMBER: _builtins.int
     NEXT_CURSOR_FIELD_NUMBER: _builtins.int
     NOTICE_FIELD_NUMBER: _builtins.int
+    YEARS_FIELD_NUMBER: _builtins.int
     next_cursor: _builtins.str
     notice: _builtins.str
     """Which years were compared."""
     @_builtins.property
     def items(self) -> _containers.RepeatedCompositeFieldContainer[Global___RisingTopic]: ...
+    @_builtins.property
+    def years(self) -> _containers.RepeatedCompositeFieldContainer[Global___VenueYear]:
+        """The venue's whole course, oldest first."""
+
     def __init__(
         self,
         *,
         items: _abc.Iterable[Global___RisingTopic] | None = ...,
         next_cursor: _builtins.str = ...,
         notice: _builtins.str = ...,
+        years: _abc.Iterable[Global___VenueYear] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["items", b"items", "next_cursor", b"next_cursor", "notice", b"notice"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["items", b"items", "next_cursor", b"next_cursor", "notice", b"notice", "years", b"years"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___FindRisingTopicsResponse: _TypeAlias = FindRisingTopicsResponse  # noqa: Y015
+
+@_typing.final
+class VenueYear(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    YEAR_FIELD_NUMBER: _builtins.int
+    PAPERS_FIELD_NUMBER: _builtins.int
+    TOPICS_FIELD_NUMBER: _builtins.int
+    year: _builtins.int
+    papers: _builtins.int
+    @_builtins.property
+    def topics(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.TopicShare]:
+        """The largest of that year."""
+
+    def __init__(
+        self,
+        *,
+        year: _builtins.int = ...,
+        papers: _builtins.int = ...,
+        topics: _abc.Iterable[_common_pb2.TopicShare] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["papers", b"papers", "topics", b"topics", "year", b"year"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___VenueYear: _TypeAlias = VenueYear  # noqa: Y015
 
 @_typing.final
 class RisingTopic(_message.Message):
