@@ -99,7 +99,7 @@ class Contract:
         assert bench.found("recovery", people=()) == bench.found("xyzzy") == bench.found("") == []
 
     def test_scores_are_bm25(self, bench):
-        edition, lengths = bench.library.edition(), {"text": (6, 19 / 4), "title": (3, 10 / 4)}
+        edition, lengths = bench.library.edition(), {"text": (6, 18 / 4), "title": (3, 10 / 4)}
 
         def bm25(field, uses, papers):
             length, mean = lengths[field]

@@ -1,4 +1,4 @@
-"""Reindexings."""
+"""Reindexings, and who owns a call for reviewers."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -8,6 +8,7 @@ down_revision = "0003"
 
 
 def upgrade() -> None:
+    op.add_column("reviews", sa.Column("owner", sa.Text(), nullable=False, server_default=""))
     op.create_table(
         "reindexings",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
@@ -16,6 +17,7 @@ def upgrade() -> None:
         sa.Column("error", sa.Text(), nullable=False),
         sa.Column("cancelling", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.Text(), nullable=False),
+        sa.Column("owner", sa.Text(), nullable=False, server_default=""),
         sa.Column("reason", sa.Text(), nullable=False),
         sa.Column("generation", sa.BigInteger(), nullable=False),
         sa.Column("last_paper", sa.BigInteger(), nullable=False),

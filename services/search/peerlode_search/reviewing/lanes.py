@@ -4,6 +4,7 @@ import logging
 import threading
 import traceback
 from collections import deque
+from contextvars import Context, copy_context
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -29,6 +30,7 @@ class Work:
     ticket: Ticket
     call: Call = field(repr=False)
     ended: threading.Event = field(default_factory=threading.Event)
+    caller: Context = field(default_factory=copy_context)  # who asked decides whom the answer may show
 
 
 class Lane:
@@ -53,7 +55,7 @@ class Lane:
     def step(self) -> None:
         work = self._waiting[0]
         try:
-            self._run(work)
+            work.caller.run(self._run, work)
         except PeerlodeError as error:
             self._vault.fail(work.ticket, str(error))
         except grpc.RpcError as error:

@@ -26,5 +26,6 @@ reviews = sa.Table(
     sa.Column("error", sa.LargeBinary),  # sealed, like the result, which is the blob of this name
     sa.Column("created_at", sa.Text, nullable=False),
     sa.Column("touched", sa.Float, nullable=False),  # while it is open, by its process; then when it ended
+    sa.Column("owner", sa.Text, nullable=False, server_default=""),
     sa.Column("removal", sa.BigInteger, nullable=False),  # the network's last erasure or hidden name, at the start
 )

@@ -8,6 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from peerlode_core import callers
 from peerlode_core.database import Database
 from peerlode_core.errors import ConflictError, NotFoundError
 from peerlode_core.ids import REVIEW_PREFIX
@@ -54,9 +55,8 @@ class Vault:
     def create(self, removal: int) -> Ticket:
         ticket, start = Ticket(), {"state": JobState.QUEUED, "stage": "waiting", "progress": 0, "created_at": now()}
         with self._database.write() as connection:
-            connection.execute(
-                sa.insert(reviews).values(name=ticket.name, touched=time.time(), removal=removal, **start)
-            )
+            facts = {"name": ticket.name, "owner": callers.current(), "touched": time.time(), "removal": removal}
+            connection.execute(sa.insert(reviews).values(**facts, **start))
         return ticket
 
     def report(self, name: str, stage: str, progress: float) -> None:
@@ -81,6 +81,7 @@ class Vault:
             _change_open(connection, ticket.name, state=JobState.FAILED, stage="", error=ticket.seal(error.encode()))
 
     def cancel(self, ticket: Ticket) -> None:
+        self.job(ticket, removal=0)  # is it the caller's?
         change = sa.update(reviews).where(reviews.c.name == ticket.name)
         with self._database.write() as connection:
             connection.execute(change.values(state=JobState.CANCELLED, stage="", error=None, touched=time.time()))
@@ -91,7 +92,7 @@ class Vault:
             row = connection.execute(
                 sa.select(reviews).where(reviews.c.name == ticket.name, ~self._void(removal))
             ).first()
-        if not row:
+        if not row or not callers.may_see_job_of(row.owner):
             raise NotFoundError("There is no such job. A result goes when it expires, or when anyone is erased.")
         if row.state in OPEN and time.time() - row.touched > SILENCE_SECONDS:
             return Job(id=ticket.id, state=JobState.FAILED, error=_INTERRUPTED, created_at=row.created_at)
