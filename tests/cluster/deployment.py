@@ -9,6 +9,7 @@ from pathlib import Path
 
 import grpc
 import httpx
+import psycopg
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from peerlode.wiring import SERVICES
@@ -83,6 +84,12 @@ class Cluster:
 
     def holder(self, name):
         return next((replica for replica in self.replicas[name] if replica.is_serving("writer")), None)
+
+    def cut_sessions(self, name):
+        """As a network fault would, once PostgreSQL had noticed it."""
+        with psycopg.connect(self.options["database_url"]) as connection:
+            query = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = %s"
+            connection.execute(query, [self.settings.database_prefix + name])
 
     def url(self, number=0):
         return f"http://127.0.0.1:{self.replicas['gateway'][number].port}"

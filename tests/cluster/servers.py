@@ -6,8 +6,10 @@ import shutil
 import signal
 import socket
 import subprocess
+import tempfile
 import time
-from contextlib import suppress
+import uuid
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
@@ -69,10 +71,14 @@ class Process:
     def kill(self):
         """As `kill -9` of it and its children."""
         if self._running:
-            with suppress(ProcessLookupError):
-                os.killpg(self._running.pid, signal.SIGKILL)
+            for pid in _family(self._running.pid):
+                with suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGKILL)
             self._running.wait()
             self._running = None
+
+    def signal(self, number):
+        os.killpg(self._running.pid, number)
 
     def terminate(self):
         self._running.terminate()
@@ -80,6 +86,27 @@ class Process:
 
     def output(self):
         return (self.folder / "out.log").read_text(errors="replace")[-6000:]
+
+
+@contextmanager
+def started(kind):
+    with tempfile.TemporaryDirectory(prefix="peerlode-") as scratch:
+        Path(scratch).chmod(0o755)
+        server = kind(Path(scratch, "server"))
+        try:
+            yield server.start().wait()
+        finally:
+            server.kill()
+
+
+def own_prefixes():
+    name = f"t{uuid.uuid4().hex[:8]}"
+    return {"database_prefix": f"{name}_", "kafka_prefix": f"{name}.", "elasticsearch_prefix": f"{name}-"}
+
+
+def _family(pid):
+    listed = subprocess.run(["pgrep", "-P", str(pid)], capture_output=True, check=False).stdout
+    return [pid, *(member for child in listed.split() for member in _family(int(child)))]
 
 
 def _java_home():

@@ -1,11 +1,13 @@
 import itertools
-from collections import defaultdict
+import uuid
+from collections import defaultdict, deque
 
 import pytest
 import sqlalchemy as sa
 
 from peerlode_core import events, ids
 from peerlode_core.database import Database
+from peerlode_core.engines import postgres
 from peerlode_core.settings import Settings
 from peerlode_core.storage import service_metadata
 from peerlode_core.stubs.common.v1.common_pb2 import Page, Record
@@ -25,10 +27,11 @@ def _record(paper):
 class Disambiguator:
     """The service on real databases, with its writer called in this process."""
 
-    def __init__(self, folder, **settings):
-        self.inbox, self.database = Database.at(folder / "in.sqlite"), Database.at(folder / "network.sqlite")
-        for database, metadata in (self.inbox, service_metadata()), (self.database, tables.metadata):
-            metadata.create_all(database.engine)
+    def __init__(self, folder, database=None, **settings):
+        self.inbox = Database.at(folder / "in.sqlite")
+        self.database = database or Database.at(folder / "network.sqlite")
+        service_metadata().create_all(self.inbox.engine)
+        tables.metadata.create_all(self.database.engine)
         log = events.OutboxLog(self.inbox, PapersExtracted)
         self.writer = Consumer(Settings(**settings), self.database, log)
         self.reader = Network(Settings(), folder, self.database, log)
@@ -134,8 +137,24 @@ def paper():
 
 
 @pytest.fixture(scope="session")
-def make_network(tmp_path_factory):
-    return lambda **settings: Disambiguator(tmp_path_factory.mktemp("network"), **settings)
+def make_network(tmp_path_factory, request):
+    """With --cluster, on PostgreSQL."""
+    recent = deque()
+
+    def in_postgres():
+        url = postgres.url_of(request.getfixturevalue("postgres")["database_url"])
+        recent.append(database := Database(url, f"t{uuid.uuid4().hex}"))
+        with database.write() as connection:
+            connection.execute(sa.schema.CreateSchema(database.schema))
+        if len(recent) > 4:
+            recent.popleft().engine.dispose()
+        return database
+
+    def make(**settings):
+        database = in_postgres() if request.config.getoption("cluster") else None
+        return Disambiguator(tmp_path_factory.mktemp("network"), database, **settings)
+
+    return make
 
 
 @pytest.fixture

@@ -4,8 +4,6 @@ from functools import partial
 
 import pytest
 
-from peerlode import embedded
-from peerlode_core.settings import Settings
 from tests.conftest import Server
 
 PLACES = {
@@ -88,15 +86,18 @@ def client():
 
 
 @pytest.fixture(scope="session")
-def network(tmp_path_factory, client):
+def network(tmp_path_factory, client, serve):
     """Without an encoder, which changes scores and no rule."""
     papers = [
         {"id": f"w{number}", "title": title, "year": year, "authors": [author(key, year) for key in team]}
         for number, (title, year, team) in enumerate(PAPERS)
     ]
-    settings = Settings(data=tmp_path_factory.mktemp("reviews"), encoder="none", max_sweeps=5)
-    with embedded.running(settings, port=0) as url, client(base_url=url) as server:
+    folder = tmp_path_factory.mktemp("reviews")
+    with (
+        serve(folder, encoder="none", max_sweeps=5) as plain,
+        client(base_url=plain.base_url, headers=plain.headers) as server,
+    ):
         erasable = {"title": "Tide tables", "authors": [{"id": "zed", "name": "Zed Marrowby"}]}
         assert server.load([*papers, erasable])["job"]["state"] == "done"
-        server.folder = settings.data
+        server.folder = folder
         yield server
