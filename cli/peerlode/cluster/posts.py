@@ -19,10 +19,10 @@ class SharedPost(Post):
 
     waits_out = True
 
-    def __init__(self, database: Database, lease: Lease, name: str) -> None:
+    def __init__(self, database: Database, lease: Lease, name: str, inboxes: list[InboxLog[Any]]) -> None:
         self._database, self._lease, self._blob = database, lease, f"trouble {name}"
         self._stored: bytes | None = None
-        self.inbox: InboxLog[Any] | None = None
+        self._inboxes = inboxes
         self.relay: Background | None = None
 
     def is_on_duty(self) -> bool:
@@ -39,7 +39,7 @@ class SharedPost(Post):
     def annotate(self, backlog: Backlog) -> None:
         with self._database.read() as connection:
             trouble = blob(connection, self._blob) if backlog.pending else b""
-            backlog.dead_letters.extend(self.inbox.dead(connection) if self.inbox else ())
+            backlog.dead_letters.extend(dead for log in self._inboxes for dead in log.dead(connection))
         if trouble:
             error, is_outage = orjson.loads(trouble)
             backlog.MergeFrom(

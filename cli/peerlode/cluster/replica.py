@@ -6,7 +6,7 @@ from typing import Any
 from grpc_health.v1.health_pb2 import HealthCheckResponse
 
 from peerlode import databases
-from peerlode.cluster import channels
+from peerlode.cluster import channels, logs
 from peerlode.cluster.posts import SharedPost
 from peerlode.wiring import STREAMS, Parts, Site, Stream
 from peerlode_core import rpc
@@ -75,7 +75,8 @@ class Replica:
         return InboxLog(self._database, stream.name, stream.kind)
 
     def _post(self, loop: Background, number: int | str) -> SharedPost:
-        loop.post = post = SharedPost(self._database, self.lease, f"{loop.name} {number}")
+        inboxes = logs.inboxes(self._name, self._database)
+        loop.post = post = SharedPost(self._database, self.lease, f"{loop.name} {number}", inboxes)
         return post
 
     def _relay(self, stream: Stream) -> None:
@@ -88,7 +89,6 @@ class Replica:
 
     def _receive(self, stream: Stream) -> None:
         reader, log = self._parts.readers[stream], self._log(stream)
-        self._posts[reader.loop].inbox = log
         reader.loop.worker = Quarantine(reader.loop.worker, self._broker, log, self._name, reader.position)
         receiver = Receiver(self._database, self._broker, log, self._name, reader.position)
         receiver.on_arrival = reader.loop.wake
