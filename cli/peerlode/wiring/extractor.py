@@ -1,9 +1,11 @@
 """The extractor."""
 
 from peerlode.wiring import Parts, Site
+from peerlode_core.stubs.extractor.v1.calls_pb2_grpc import add_CallServiceServicer_to_server
 from peerlode_core.stubs.extractor.v1.extractor_pb2_grpc import add_ExtractorServiceServicer_to_server
 from peerlode_core.stubs.extractor.v1.harvests_pb2_grpc import add_HarvestServiceServicer_to_server
 from peerlode_extractor import store
+from peerlode_extractor.calls.servicer import Calls
 from peerlode_extractor.harvesting.servicer import Harvests
 from peerlode_extractor.servicer import Extractor
 
@@ -15,4 +17,5 @@ def assemble(site: Site) -> Parts:
     harvests = Harvests(site.settings, site.folder, site.database, site.clients)
     add_ExtractorServiceServicer_to_server(extractor, site.server)
     add_HarvestServiceServicer_to_server(harvests, site.server)
+    add_CallServiceServicer_to_server(Calls(), site.server)
     return Parts([extractor.background, *harvests.loops], [extractor.worker, *harvests.workers])
