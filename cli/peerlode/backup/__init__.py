@@ -1,0 +1,1 @@
+"""Backups: one stream of rows from either deployment, which restores into either."""
