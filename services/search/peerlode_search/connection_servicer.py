@@ -2,14 +2,17 @@
 
 import threading
 from itertools import islice, pairwise
+from operator import is_
 from typing import TYPE_CHECKING
 
 import numpy as np
 from grpc import ServicerContext
 
 from peerlode_core import ids, paging
+from peerlode_core.arrays import Array
 from peerlode_core.clients import Clients
 from peerlode_core.errors import InvalidError, UnavailableError
+from peerlode_core.rosters import Confinement
 from peerlode_core.stubs.disambiguator.v1.network_pb2 import SummarizeRequest
 from peerlode_core.stubs.search.v1 import connections_pb2 as pb
 from peerlode_core.stubs.search.v1.connections_pb2_grpc import ConnectionServiceServicer
@@ -29,8 +32,8 @@ MOST_CHAINS = 1000
 
 class Connections(ConnectionServiceServicer):
     def __init__(self, library: Library, clients: Clients) -> None:
-        self._library, self._clients = library, clients
-        self._built: tuple[Catalogue, TopicModel, Graph] | None = None
+        self._library, self._clients, self._confinement = library, clients, Confinement(clients.roster)
+        self._built: dict[bool, tuple[tuple[Catalogue, TopicModel, Array | None], Graph]] = {}  # whole, or confined
         self._building = threading.Lock()
 
     def FindAssociations(self, request: pb.FindAssociationsRequest, _: ServicerContext) -> pb.FindAssociationsResponse:
@@ -60,6 +63,8 @@ class Connections(ConnectionServiceServicer):
     def GetCoauthors(self, request: pb.GetCoauthorsRequest, _: ServicerContext) -> pb.GetCoauthorsResponse:
         person, catalogue = references.person(self._clients, request.person), self._library.edition().catalogue
         others, counts = coauthors.closest(catalogue, person)
+        if (members := self._confinement.members()) is not None:
+            others, counts = (column[np.isin(others, members)] for column in (others, counts))
         page, cursor = paging.slice_of(list(zip(others.tolist(), counts.tolist(), strict=True)), request.page)
         latest = {other: int(catalogue.ids[coauthors.shared_papers(catalogue, person, other)[0]]) for other, _ in page}
         found = self._clients.network.Summarize(SummarizeRequest(people=[person, *latest], papers=set(latest.values())))
@@ -102,11 +107,14 @@ class Connections(ConnectionServiceServicer):
 
         if not (model := self._library.models.current()):
             raise UnavailableError("The topic model, which measures the distances, is still being trained.")
+        members = self._confinement.members()
+        sources, slot = (catalogue, model, members), members is None
         with self._building:
-            if not self._built or self._built[0] is not catalogue or self._built[1] is not model:
-                links, size = coauthors.links(catalogue, np.arange(len(catalogue.ids))), len(catalogue.written.lengths)
-                self._built = catalogue, model, Graph.of(links, divergences(links, model, size), size)
-            return self._built[2]
+            if slot not in self._built or not all(map(is_, sources, self._built[slot][0])):
+                links = coauthors.links(catalogue, np.arange(len(catalogue.ids)), members)
+                size = len(catalogue.written.lengths)
+                self._built[slot] = sources, Graph.of(links, divergences(links, model, size), size)
+            return self._built[slot][1]
 
     def _explain(self, catalogue: Catalogue, chains: list["Chain"]) -> list[pb.Association]:
         pairs = {pair for chain in chains for pair in pairwise(chain.people)}

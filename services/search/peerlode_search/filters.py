@@ -1,6 +1,7 @@
 """Which papers, and which of their authors, a search may consider."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -15,6 +16,13 @@ class Filter:
     years: tuple[int, int] | None = None  # the first and the last
     venues: tuple[int, ...] = ()
     people: tuple[int, ...] | None = None
+
+    def among(self, people: Array | None) -> Self:
+        """Admits nobody else, unless they are None."""
+        if people is None:
+            return self
+        kept = people if self.people is None else np.intersect1d(people, np.array(self.people, np.int64))
+        return replace(self, people=tuple(kept.tolist()))
 
     def papers(self, catalogue: Catalogue) -> Array:
         """A mask over the catalogue's rows."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from peerlode_core import paging, pools
 from peerlode_core.arrays import Array
+from peerlode_core.rosters import Confinement
 from peerlode_core.stubs.common.v1.common_pb2 import Page, TopicShare
 from peerlode_core.stubs.disambiguator.v1.network_pb2 import SummarizeRequest, SummarizeResponse
 from peerlode_core.stubs.disambiguator.v1.network_pb2_grpc import NetworkServiceStub
@@ -75,15 +76,16 @@ class Hits:
             if venue in found.venues
         ]
 
-    def papers(self) -> list[pb.PaperHit]:
+    def papers(self, confinement: Confinement) -> list[pb.PaperHit]:
         catalogue, rows = self._catalogue, self.things
         ids, teams = catalogue.ids[rows], [catalogue.authors.at(row)[:AUTHORS_SHOWN].tolist() for row in rows]
         found = self._summarize(SummarizeRequest(people=set(chain(*teams)), papers=ids.tolist()))
+        authors = dict(found.people) | confinement.bylines(set(chain(*teams)).difference(found.people))
         columns = ids.tolist(), rows, teams, self._scores, self._edition.texts(rows), self._topics("papers", ids)
         return [
             pb.PaperHit(
                 paper=found.papers[paper],
-                authors=[found.people[person] for person in team if person in found.people],
+                authors=[authors[person] for person in team if person in authors],
                 author_count=catalogue.team_sizes[row],
                 score=score,
                 citations=catalogue.citations[row],

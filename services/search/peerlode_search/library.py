@@ -45,6 +45,15 @@ class Library:
             self.models.notice(counts)
             return self._edition
 
+    def lack_of_topics(self, edition: Edition) -> str:
+        """A notice, if the topic model is missing or has yet to see some papers."""
+        if not (model := self.models.current()):
+            return "Ranked without topics: the topic model has not delivered a model yet."
+        is_behind = model.network_position < edition.stamp.position
+        if is_behind and edition.catalogue.ids[-1:].sum() > model.papers.ids[-1:].sum():
+            return "The newest papers are ranked without topics: the topic model has not caught up yet."
+        return ""
+
     def vocabulary(self) -> Vocabulary | None:
         if not (model := self.models.current()):
             return None

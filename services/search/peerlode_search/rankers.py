@@ -20,6 +20,7 @@ from peerlode_search.ranking import Matches, Ranking, Weights
 TOPIC_MODELS = "lda", "at", "act1", "act2", "act3"
 MODELS = "default", "lm", *TOPIC_MODELS, "efs"
 MOST_BY_CONCEPTS = 100_000  # papers
+CONCEPT_SECONDS = 10  # a mapper that is silent so long counts as down
 
 
 class Ranker(Protocol):
@@ -121,7 +122,7 @@ class Efs:
             explain_from=min(shown.start, 1 << 30),
             explain_to=min(shown.stop, 1 << 30),
         )
-        found = self._mapper.ScorePeople(request)
+        found = self._mapper.ScorePeople(request, CONCEPT_SECONDS)
         self.concepts = {person: list(evidence.concepts) for person, evidence in found.evidence.items()}
         cited = [(p, *pair) for p, why in found.evidence.items() for pair in zip(why.papers, why.shares, strict=True)]
         owners, papers, shares = np.array(cited).reshape(-1, 3).T
@@ -137,7 +138,9 @@ class Efs:
 
     @cached_property
     def _summed(self) -> Summed:
-        found = self._mapper.ScorePapers(wiki.ScorePapersRequest(text=self._asked.query.text, limit=MOST_BY_CONCEPTS))
+        found = self._mapper.ScorePapers(
+            wiki.ScorePapersRequest(text=self._asked.query.text, limit=MOST_BY_CONCEPTS), CONCEPT_SECONDS
+        )
         rows, scores = self._asked.edition.matches(np.array(found.papers, np.int64), np.array(found.scores))
         kept = np.isin(rows, self._asked.rows())
         return Summed(self._asked, Matches(rows[kept], scores[kept]))

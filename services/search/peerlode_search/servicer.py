@@ -4,12 +4,15 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
+import grpc
 from grpc import ServicerContext
 
-from peerlode_core import ids, paging
+from peerlode_core import ids, paging, rpc
+from peerlode_core.arrays import Array
 from peerlode_core.clients import Clients
 from peerlode_core.database import Database
 from peerlode_core.errors import InvalidError
+from peerlode_core.rosters import Confinement
 from peerlode_core.stubs.disambiguator.v1.network_pb2 import (
     CompleteNameRequest,
     RecogniseNameRequest,
@@ -31,6 +34,7 @@ from peerlode_search.upkeep import Upkeep
 Request = pb.FindExpertsRequest | pb.FindPapersRequest | pb.FindVenuesRequest
 MOST_COMPLETIONS, LONGEST_TO_COMPLETE = 50, 200
 MOST_NAMESAKES = 100
+WITHOUT_CONCEPTS = "Ranked by the default model, without Wikipedia's concepts: the wiki mapper is not answering."
 
 
 class _Answer(NamedTuple):
@@ -43,10 +47,10 @@ class _Answer(NamedTuple):
 class Search(IndexServicer):
     def __init__(self, library: Library, database: Database, upkeep: Upkeep, clients: Clients) -> None:
         super().__init__(database, upkeep)
-        self._library, self._clients = library, clients
+        self._library, self._clients, self._confinement = library, clients, Confinement(clients.roster)
 
     def FindExperts(self, request: pb.FindExpertsRequest, _: ServicerContext) -> pb.FindExpertsResponse:
-        hits, notice, pool, ranker = self._answer(request, lambda ranker: ranker.people())
+        hits, notice, pool, ranker = self._answer(request, lambda ranker: ranker.people(), self._confinement.members())
         experts = hits.experts(pool)
         for person, expert in experts.items():
             expert.named = isinstance(ranker, rankers.Named)
@@ -55,7 +59,7 @@ class Search(IndexServicer):
 
     def FindPapers(self, request: pb.FindPapersRequest, _: ServicerContext) -> pb.FindPapersResponse:
         hits, notice, *_rest = self._answer(request, lambda ranker: ranker.papers())
-        return pb.FindPapersResponse(items=hits.papers(), next_cursor=hits.next_cursor, notice=notice)
+        return pb.FindPapersResponse(items=hits.papers(self._confinement), next_cursor=hits.next_cursor, notice=notice)
 
     def FindVenues(self, request: pb.FindVenuesRequest, _: ServicerContext) -> pb.FindVenuesResponse:
         hits, notice, *_rest = self._answer(request, lambda ranker: ranker.venues())
@@ -72,7 +76,7 @@ class Search(IndexServicer):
             items += [pb.Completion(text=text) for text in vocabulary.complete(request.text, limit)]
         return pb.CompleteResponse(items=items)
 
-    def _answer(self, request: Request, rank: Callable[[Ranker], Ranking]) -> _Answer:
+    def _answer(self, request: Request, rank: Callable[[Ranker], Ranking], members: Array | None = None) -> _Answer:
         if not request.query.strip():
             raise InvalidError("The query is empty.")
         if (kind := request.model.lower() or "default") not in rankers.MODELS:
@@ -81,14 +85,23 @@ class Search(IndexServicer):
         recognised = self._clients.network.RecogniseName.future(name) if may_be_name(request.query) else None
         edition, pool = self._library.edition(), references.pool(self._clients, request.pool)
         admitted = references.admitted(self._clients, request.filter, list(pool))
+        is_filtered, admitted = admitted != Filter(), admitted.among(members)
         question = Question(self._library, edition, interpret(request.query, self._library.lexicon(edition)), admitted)
         ranker = self._ranker(question, kind, request)
         if recognised and (named := self._as_name(question, request.query, recognised.result())):
             question, ranker = named, rankers.Named(named)
-        ranked = rank(ranker)
+        try:
+            ranked = rank(ranker)
+        except grpc.RpcError as error:
+            if not (isinstance(ranker, rankers.Efs) and rpc.is_outage(error)):
+                raise
+            question.query.notes.append(WITHOUT_CONCEPTS)
+            ranked = rank(ranker := rankers.Fused(question, Weights()))
+        if isinstance(ranker, rankers.Fused):
+            question.query.notes.append(self._library.lack_of_topics(edition))
         notes = question.query.notes if len(edition.catalogue.ids) else [EMPTY]
         if len(edition.catalogue.ids) and not len(ranked.things):
-            notes.append(_why_nothing(request.query, question))
+            notes.append(_why_nothing(request.query, question, is_filtered))
         model = self._library.models.current(kind if kind in rankers.TOPIC_MODELS else DEFAULT_KIND)
         hits = Hits(self._clients.network, edition, model, question.query.sought, ranked, request.page)
         return _Answer(hits, " ".join(filter(None, notes)), pool, ranker)
@@ -116,9 +129,11 @@ class Search(IndexServicer):
         return replace(question, query=query, admitted=replace(question.admitted, people=tuple(bearers)))
 
 
-def _why_nothing(text: str, question: Question) -> str:
-    if question.admitted != Filter():
+def _why_nothing(text: str, question: Question, is_filtered: bool) -> str:
+    if is_filtered:
         return "No matching paper passes the filters."
     if not terms(text):
         return "The query has only words that are too common to search for."
+    if question.admitted.people is not None:
+        return "No paper by anyone on the roster matches."
     return "No paper has the phrase in quotes." if question.query.required else "Nothing matches."

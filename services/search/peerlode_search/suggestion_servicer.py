@@ -9,6 +9,7 @@ from peerlode_core import paging
 from peerlode_core.arrays import Array
 from peerlode_core.clients import Clients
 from peerlode_core.errors import InvalidError, UnavailableError
+from peerlode_core.rosters import Confinement
 from peerlode_core.stubs.common.v1.common_pb2 import Page, Record
 from peerlode_core.stubs.disambiguator.v1.network_pb2 import SummarizeRequest
 from peerlode_core.stubs.search.v1 import suggestions_pb2 as pb
@@ -23,7 +24,6 @@ from peerlode_search.rankers import Fused, Question
 from peerlode_search.ranking import Matches, Ranking, Weights
 
 _LONGEST_TITLE = 1000
-
 YEAR_TOPICS = 30
 
 
@@ -36,7 +36,7 @@ class _Likeness(NamedTuple):
 
 class Suggestions(SuggestionServiceServicer):
     def __init__(self, library: Library, clients: Clients) -> None:
-        self._library, self._clients = library, clients
+        self._library, self._clients, self._confinement = library, clients, Confinement(clients.roster)
 
     def SuggestVenues(self, request: pb.SuggestVenuesRequest, _: ServicerContext) -> pb.SuggestVenuesResponse:
         like = self._like_manuscript(request.manuscript)
@@ -50,18 +50,22 @@ class Suggestions(SuggestionServiceServicer):
         catalogue = like.question.edition.catalogue
         ranked = suggestions.citations(catalogue, like.matches, like.people, suggestions.CitationWeights())
         hits, notice = self._hits(like, ranked, request.page)
-        return pb.SuggestCitationsResponse(items=hits.papers(), next_cursor=hits.next_cursor, notice=notice)
+        return pb.SuggestCitationsResponse(
+            items=hits.papers(self._confinement), next_cursor=hits.next_cursor, notice=notice
+        )
 
     def SuggestReading(self, request: pb.SuggestReadingRequest, _: ServicerContext) -> pb.SuggestReadingResponse:
-        like = self._like_person(request.person)
+        like = self._like_person(request.person, Filter())
         ranked = suggestions.reading(like.question.edition.catalogue, like.matches, like.people[0])
         hits, notice = self._hits(like, ranked, request.page)
-        return pb.SuggestReadingResponse(items=hits.papers(), next_cursor=hits.next_cursor, notice=notice)
+        return pb.SuggestReadingResponse(
+            items=hits.papers(self._confinement), next_cursor=hits.next_cursor, notice=notice
+        )
 
     def FindSimilarPeople(
         self, request: pb.FindSimilarPeopleRequest, _: ServicerContext
     ) -> pb.FindSimilarPeopleResponse:
-        like = self._like_person(request.person)
+        like = self._like_person(request.person, Filter().among(self._confinement.members()))
         experts = Fused(like.question, Weights(), like.matches).people()
         ranked = suggestions.similar(experts, self._library.models.current(), like.people[0])
         hits, notice = self._hits(like, ranked, request.page)
@@ -115,12 +119,12 @@ class Suggestions(SuggestionServiceServicer):
         )
         return _Likeness(question, matches.without(np.array(itself)), np.array(authors, np.int64), notice)
 
-    def _like_person(self, reference: str) -> _Likeness:
+    def _like_person(self, reference: str, admitted: Filter) -> _Likeness:
         person, edition = references.person(self._clients, reference), self._library.edition()
         rows = suggestions.profile(edition.catalogue, person)
         titles = " ".join(title[:_LONGEST_TITLE] for title, _ in edition.texts(rows))
-        question = Question(self._library, edition, as_it_stands(titles, self._library.lexicon(edition)), Filter())
-        matches = self._library.match(edition, question.query, Filter(), Weights(), like=rows)
+        question = Question(self._library, edition, as_it_stands(titles, self._library.lexicon(edition)), admitted)
+        matches = self._library.match(edition, question.query, admitted, Weights(), like=rows)
         return _Likeness(question, matches.without(edition.catalogue.papers_of(person)), np.array([person]))
 
     def _hits(self, like: _Likeness, ranked: Ranking, page: Page) -> tuple[Hits, str]:
