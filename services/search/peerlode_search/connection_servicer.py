@@ -1,6 +1,7 @@
 """Search's gRPC face for how people are connected."""
 
 import threading
+from collections.abc import Iterator
 from itertools import islice, pairwise
 from operator import is_
 from typing import TYPE_CHECKING
@@ -17,7 +18,7 @@ from peerlode_core.stubs.disambiguator.v1.network_pb2 import SummarizeRequest
 from peerlode_core.stubs.search.v1 import connections_pb2 as pb
 from peerlode_core.stubs.search.v1.connections_pb2_grpc import ConnectionServiceServicer
 from peerlode_core.topics import TopicModel
-from peerlode_search import coauthors, references
+from peerlode_search import coauthors, graphs, references
 from peerlode_search.catalogue import Catalogue
 from peerlode_search.hits import PAPERS_SHOWN
 from peerlode_search.library import Library
@@ -101,6 +102,9 @@ class Connections(ConnectionServiceServicer):
             ],
             notice="" if catalogue.citations.any() else "No paper in the network cites another, so none has citations.",
         )
+
+    def ExportGraph(self, request: pb.ExportGraphRequest, _: ServicerContext) -> Iterator[pb.ExportGraphResponse]:
+        return graphs.parts(self._library.edition().catalogue, self._clients, request)
 
     def _graph(self, catalogue: Catalogue) -> "Graph":
         from peerlode_search.associations import Graph, divergences

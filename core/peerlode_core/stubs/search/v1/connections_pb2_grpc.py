@@ -50,6 +50,11 @@ class ConnectionServiceStub:
                 request_serializer=peerlode_dot_search_dot_v1_dot_connections__pb2.GetStatisticsRequest.SerializeToString,
                 response_deserializer=peerlode_dot_search_dot_v1_dot_connections__pb2.GetStatisticsResponse.FromString,
                 _registered_method=True)
+        self.ExportGraph = channel.unary_stream(
+                '/peerlode.search.v1.ConnectionService/ExportGraph',
+                request_serializer=peerlode_dot_search_dot_v1_dot_connections__pb2.ExportGraphRequest.SerializeToString,
+                response_deserializer=peerlode_dot_search_dot_v1_dot_connections__pb2.ExportGraphResponse.FromString,
+                _registered_method=True)
 
 
 class ConnectionServiceServicer:
@@ -75,6 +80,13 @@ class ConnectionServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ExportGraph(self, request, context):
+        """All its people, and then all the links among them.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_ConnectionServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -92,6 +104,11 @@ def add_ConnectionServiceServicer_to_server(servicer, server):
                     servicer.GetStatistics,
                     request_deserializer=peerlode_dot_search_dot_v1_dot_connections__pb2.GetStatisticsRequest.FromString,
                     response_serializer=peerlode_dot_search_dot_v1_dot_connections__pb2.GetStatisticsResponse.SerializeToString,
+            ),
+            'ExportGraph': grpc.unary_stream_rpc_method_handler(
+                    servicer.ExportGraph,
+                    request_deserializer=peerlode_dot_search_dot_v1_dot_connections__pb2.ExportGraphRequest.FromString,
+                    response_serializer=peerlode_dot_search_dot_v1_dot_connections__pb2.ExportGraphResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -176,6 +193,33 @@ class ConnectionService:
             '/peerlode.search.v1.ConnectionService/GetStatistics',
             peerlode_dot_search_dot_v1_dot_connections__pb2.GetStatisticsRequest.SerializeToString,
             peerlode_dot_search_dot_v1_dot_connections__pb2.GetStatisticsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExportGraph(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/peerlode.search.v1.ConnectionService/ExportGraph',
+            peerlode_dot_search_dot_v1_dot_connections__pb2.ExportGraphRequest.SerializeToString,
+            peerlode_dot_search_dot_v1_dot_connections__pb2.ExportGraphResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -37,6 +37,8 @@ class ConnectionServiceStub:
     """Chains of co-authors from one person to another, nearest in their interests first."""
     GetCoauthors: _grpc.UnaryUnaryMultiCallable[_connections_pb2.GetCoauthorsRequest, _connections_pb2.GetCoauthorsResponse]
     GetStatistics: _grpc.UnaryUnaryMultiCallable[_connections_pb2.GetStatisticsRequest, _connections_pb2.GetStatisticsResponse]
+    ExportGraph: _grpc.UnaryStreamMultiCallable[_connections_pb2.ExportGraphRequest, _connections_pb2.ExportGraphResponse]
+    """All its people, and then all the links among them."""
 
 @_typing.type_check_only
 class ConnectionServiceAsyncStub(ConnectionServiceStub):
@@ -47,6 +49,8 @@ class ConnectionServiceAsyncStub(ConnectionServiceStub):
     """Chains of co-authors from one person to another, nearest in their interests first."""
     GetCoauthors: _aio.UnaryUnaryMultiCallable[_connections_pb2.GetCoauthorsRequest, _connections_pb2.GetCoauthorsResponse]  # type: ignore[assignment]
     GetStatistics: _aio.UnaryUnaryMultiCallable[_connections_pb2.GetStatisticsRequest, _connections_pb2.GetStatisticsResponse]  # type: ignore[assignment]
+    ExportGraph: _aio.UnaryStreamMultiCallable[_connections_pb2.ExportGraphRequest, _connections_pb2.ExportGraphResponse]  # type: ignore[assignment]
+    """All its people, and then all the links among them."""
 
 class ConnectionServiceServicer(metaclass=_abc_1.ABCMeta):
     """A person is a peerlode id, a source id, an ORCID, or a name that only one person has."""
@@ -72,5 +76,13 @@ class ConnectionServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _connections_pb2.GetStatisticsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_connections_pb2.GetStatisticsResponse, _abc.Awaitable[_connections_pb2.GetStatisticsResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def ExportGraph(
+        self,
+        request: _connections_pb2.ExportGraphRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_connections_pb2.ExportGraphResponse], _abc.AsyncIterator[_connections_pb2.ExportGraphResponse]]:
+        """All its people, and then all the links among them."""
 
 def add_ConnectionServiceServicer_to_server(servicer: ConnectionServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
