@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from peerlode_search import rankers
 from peerlode_search.rankers import MODELS
 
 EXPERTS, PAPERS, VENUES = "/v1/experts", "/v1/search/papers", "/v1/search/venues"
@@ -151,3 +152,11 @@ def test_titles_are_embedded_when_an_encoder_comes_and_again_when_they_change(se
         assert names(server.read(EXPERTS, **query)) == ["Ona Velt"]
         server.load([paper | {"title": "Steel bridges"}])
         assert not names(server.read(EXPERTS, **query))
+
+
+def test_without_the_wiki_mapper_the_default_model_answers_and_says_so(loaded, monkeypatch):
+    usual = loaded.read(EXPERTS, q="coral bleaching")
+    monkeypatch.setattr(rankers, "CONCEPT_SECONDS", 1e-9)
+    for path in EXPERTS, PAPERS:
+        assert "the wiki mapper is not answering" in loaded.read(path, q="coral bleaching", model="efs")["notice"]
+    assert loaded.read(EXPERTS, q="coral bleaching", model="efs")["items"] == usual["items"]
