@@ -1,7 +1,9 @@
 """The bodies and answers of reviewer matching. reviews.proto and screening.proto say more about each field."""
 
+from collections.abc import Iterator
 from typing import Annotated, Literal, TypeVar
 
+from fastapi import UploadFile
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
 
 from peerlode_gateway.shapes import Body, OptionalInt, OptionalText, Page, PaperSummary, PersonSummary, Shape
@@ -62,11 +64,14 @@ class Policy(Body):
     advisor_years: Number | None = None
 
 
-class Call(Body):
-    task: Task
+class CallContent(Body):
     manuscripts: list[Manuscript]
     pool: Many[Member] = Field(description="Without one, reviewers and panels come from the whole network.")
     pairs: Many[Pair]
+
+
+class Call(CallContent):
+    task: Task
     policy: Policy | None = None
     limit: Number | None = Field(None, ge=1, description="How many reviewers, or the largest panel.")
     with_conflicts: bool = False
@@ -77,6 +82,32 @@ class Call(Body):
     alternates: Number = 0
     objective: Literal["total", "fair"] = "total"
     bid_weight: float | None = None
+
+
+class Sheets(Body):
+    """A call's files, as a chair saves them or a conference system exports them."""
+
+    manuscripts: UploadFile | None = Field(None, description="A sheet of submissions, or papers in any format.")
+    text: str | None = Field(None, description="Or one manuscript: its title, and from the next line its abstract.")
+    author: Many[str] = Field(description="Of the one manuscript.", examples=[["Ann Lee (Tarn University)"]])
+    authors: UploadFile | None = Field(None, description="A row for each author of each manuscript.")
+    pool: UploadFile | None = Field(None, description="A sheet of reviewers, or a list with one on each line.")
+    bids: Many[UploadFile] = Field(description="Pairs of manuscript and reviewer, each with its bid.")
+    conflicts: Many[UploadFile] = Field(description="Pairs that are declared conflicts.")
+    overrides: Many[UploadFile] = Field(description="Pairs that are no conflict, whatever the papers suggest.")
+    force: Many[UploadFile] = Field(description="Pairs that must be assigned.")
+    keep: Many[UploadFile] = Field(description="An earlier assignment: all but its declined pairs stay.")
+    declined: Many[UploadFile] = Field(description="Pairs whose reviewer has declined.")
+
+    def uploads(self) -> Iterator[tuple[str, UploadFile]]:
+        for role, given in self:
+            if role not in ("text", "author") and given:
+                yield from ((role, upload) for upload in (given if isinstance(given, list) else [given]))
+
+
+class ReadCall(Shape):
+    call: CallContent
+    notices: list[str] = Field(description="What was left out, and why.")
 
 
 class Pool(Body):
