@@ -1,4 +1,4 @@
-"""The network's one writer: it takes in extracted papers and carries out corrections, a transaction for each."""
+"""The network's one writer: it takes in papers, pages, corrections and edits, a transaction for each."""
 
 from collections import Counter
 from itertools import groupby
@@ -11,10 +11,17 @@ from peerlode_core.errors import ConflictError, InvalidError, NotFoundError
 from peerlode_core.settings import Settings
 from peerlode_core.storage import counter, set_counter
 from peerlode_core.stubs.disambiguator.v1.corrections_pb2 import CorrectRequest
+from peerlode_core.stubs.disambiguator.v1.facts_pb2 import (
+    DecidePageRequest,
+    EditFactRequest,
+    SubmitPageRequest,
+    SubmitPageResponse,
+)
 from peerlode_core.stubs.events.v1.internal_pb2 import PapersExtracted
 from peerlode_disambiguator import backlog, corrections, erasing, ingest, listings, publishing, resolver, store
 from peerlode_disambiguator import tables as t
 from peerlode_disambiguator.backlog import CONSUMED, DUE, PROGRESS, UNRESOLVED
+from peerlode_disambiguator.facts import attaching, editing, forgetting
 from peerlode_disambiguator.identity.feedback import Kind
 from peerlode_disambiguator.identity.scorer import Scorer
 
@@ -58,6 +65,7 @@ class Consumer:
                     sa.select(t.corrections.c.hidden_names).where(t.corrections.c.id == result[0])
                 )
                 publishing.purge_history(connection, hidden or ())
+                forgetting.drop_waiting(connection, hidden or ())
         if request.kind == Kind.ERASE:
             self._database.forget_deleted()
         return result
@@ -104,8 +112,31 @@ class Consumer:
             for name in UNRESOLVED, DUE:
                 set_counter(connection, name, counter(connection, name) + 1)
         self._resolve()
+        with self._database.write() as connection:
+            forgetting.drop_unclaimed(connection)
         self._database.forget_deleted()
         return counts
+
+    def submit_page(self, request: SubmitPageRequest) -> SubmitPageResponse:
+        self._resolve_first()
+        with self._database.write() as connection:
+            outcome, people = attaching.submit(connection, request, self._scorer.commonness)
+            resolver.republish(connection, people)
+        return outcome
+
+    def decide_page(self, request: DecidePageRequest) -> int:
+        self._resolve_first()
+        with self._database.write() as connection:
+            page, people = attaching.decide(connection, request.id, request.accept, request.person)
+            resolver.republish(connection, people)
+        return page
+
+    def edit_fact(self, request: EditFactRequest) -> str:
+        """Returns the person's id."""
+        self._resolve_first()
+        with self._database.write() as connection:
+            resolver.republish(connection, [person := editing.edit(connection, request)])
+        return ids.PERSON.format(person)
 
     def _ingest(self, connection: sa.Connection, run: list[PapersExtracted]) -> int:
         """The events are of one import. Returns how much there is to resolve."""

@@ -12,6 +12,7 @@ from peerlode_core.stubs.common.v1.common_pb2 import Record
 from peerlode_core.stubs.events.v1.profile_pb2 import ProfileChanged
 from peerlode_disambiguator import corrections, deriving, erasures, listings, publishing, records, spellings, store
 from peerlode_disambiguator import tables as t
+from peerlode_disambiguator.facts import forgetting
 from peerlode_disambiguator.identity import matching
 from peerlode_disambiguator.identity.commonness import Commonness
 from peerlode_disambiguator.identity.feedback import Kind
@@ -53,7 +54,8 @@ def erase(connection: sa.Connection, person: int, commonness: Commonness) -> int
     for column in t.doubts.c.person_id, t.doubts.c.other_id, t.profile_events.c.person_id:
         delete_in(connection, column, all_ids)
     traces = [text for row in gone for text in (in_reading_order(row.printed), row.orcid)]
-    publishing.purge_history(connection, [*traces, *profile.homepages])
+    publishing.purge_history(connection, [*traces, *profile.homepages, profile.homepage, profile.photo])
+    forgetting.erase(connection, all_ids, {profile.name, *profile.other_names, *(row.printed for row in gone)})
 
     versions = {row.id: row.version for row in rows_in(connection, sa.select(t.persons), t.persons.c.id, all_ids)}
     for step, change in enumerate(("erased", "tombstone"), 1):

@@ -24,11 +24,11 @@ def remember(connection: sa.Connection, authorships: Sequence[tuple[Sourced, int
             _of_ids(sourced.source, [author.id], author.orcid),
             _of_circumstances(sourced, author, _team(sourced.record), by_name_alone),
         )
-    _store(connection, hashes)
+    keep(connection, hashes)
 
 
 def remember_listed(connection: sa.Connection, people: Iterable[ExtractedPerson]) -> None:
-    _store(connection, {hashed for person in people for hashed in _of_ids(person.source, person.ids, person.orcid)})
+    keep(connection, {hashed for person in people for hashed in _of_ids(person.source, person.ids, person.orcid)})
 
 
 def blank_out(connection: sa.Connection, records: Sequence[tuple[Sourced, Record]]) -> None:
@@ -59,11 +59,15 @@ def among(connection: sa.Connection, people: Iterable[SourceId]) -> list[SourceI
     return [p for p in people if _hash(*(() if p.source == ORCID else ("id",)), p.source, p.value) in erased]
 
 
+def has(connection: sa.Connection, hashed: bytes) -> bool:
+    return connection.scalar(sa.select(t.erasures.c.hash).where(t.erasures.c.hash == hashed)) is not None
+
+
 def _all(connection: sa.Connection) -> set[bytes]:
     return set(connection.scalars(sa.select(t.erasures.c.hash)))
 
 
-def _store(connection: sa.Connection, hashes: set[bytes]) -> None:
+def keep(connection: sa.Connection, hashes: set[bytes]) -> None:
     hashes -= {row.hash for row in rows_in(connection, sa.select(t.erasures), t.erasures.c.hash, hashes)}
     insert_all(connection, t.erasures, ({"hash": hashed} for hashed in sorted(hashes)))
 

@@ -1,20 +1,30 @@
-"""A person's public profile, derived from their mentions."""
+"""A person's public profile, derived from their mentions and their facts."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from peerlode_core import ids
+from peerlode_core.institutions import named_in, same
 from peerlode_core.stubs.common.v1.common_pb2 import PersonSummary, SourceId
-from peerlode_core.stubs.events.v1.profile_pb2 import Profile
+from peerlode_core.stubs.events.v1.profile_pb2 import Degree, Profile
+from peerlode_disambiguator.facts.fields import DEGREE_PARTS, LEVELS
+from peerlode_disambiguator.facts.standing import Standing
 from peerlode_disambiguator.identity import matching
 from peerlode_disambiguator.identity.names import in_reading_order
 from peerlode_disambiguator.scope import Identifiers
 from peerlode_disambiguator.store import parsed
 
+YEARS_AWAY = 3  # with papers from elsewhere only, after which a page that names a former institution is out of date
+
 
 def build(
-    person: int, mentions: Sequence[Any], known: Identifiers, years: Mapping[int, int], renames: Sequence[Any]
+    person: int,
+    mentions: Sequence[Any],
+    known: Identifiers,
+    years: Mapping[int, int],
+    renames: Sequence[Any],
+    facts: Standing | None,
 ) -> Profile:
     """`mentions` are rows of `store.MENTIONS`, and `renames` the person's, oldest first."""
     uses = Counter(in_reading_order(mention.printed) for mention in mentions)
@@ -29,7 +39,7 @@ def build(
     listed = [listing for mention in mentions for listing in known.listed.get(mention.id, ())]
     homepages = () if any(rename.hidden_names for rename in renames) else (u for p in listed for u in p.homepages)
     placed = [(years[mention.paper_id], mention.id, mention.affiliation) for mention in mentions if mention.affiliation]
-    return Profile(
+    profile = Profile(
         id=ids.PERSON.format(person),
         name=names[0],
         other_names=sorted(names[1:]),
@@ -39,6 +49,27 @@ def build(
         paper_ids=map(ids.PAPER.format, sorted(mention.paper_id for mention in mentions)),
         homepages=dict.fromkeys(homepages),  # an address often spells the name that is hidden
     )
+    if facts:
+        _add_facts(profile, facts, [(year, place) for year, _, place in placed])
+    return profile
+
+
+def _add_facts(profile: Profile, facts: Standing, placed: list[tuple[int, str]]) -> None:
+    profile.position, profile.homepage, profile.photo = map(facts.value, ("position", "homepage", "photo"))
+    profile.interests.extend(facts.values("interests"))
+    for level in LEVELS:
+        if any((parts := {part: facts.value(f"{level}_{part}") for part in DEGREE_PARTS}).values()):
+            profile.degrees.append(Degree(level=level, **parts))
+    stated = next((fact for fact in facts.facts if fact.field == "affiliation"), None)
+    if "affiliation" in facts.cleared:
+        profile.affiliation = ""
+    elif stated and (stated.origin == "edit" or not _has_left(stated.value, placed)):
+        profile.affiliation = stated.value
+
+
+def _has_left(affiliation: str, placed: list[tuple[int, str]]) -> bool:
+    there = [year for year, place in placed if year and same(place, affiliation)]
+    return bool(there) and any(year >= max(there) + YEARS_AWAY for year, place in placed if named_in(place))
 
 
 def is_hidden(printed: str, renames: Sequence[Any]) -> bool:

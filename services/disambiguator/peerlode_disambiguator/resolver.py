@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import cache
 from itertools import count
 from typing import Any
@@ -16,6 +16,8 @@ from peerlode_core.storage import counter, set_counter
 from peerlode_core.stubs.events.v1.profile_pb2 import Profile
 from peerlode_disambiguator import deriving, profiles, publishing, scope, store, venues
 from peerlode_disambiguator import tables as t
+from peerlode_disambiguator.facts import following, standing
+from peerlode_disambiguator.facts.veils import Veil
 from peerlode_disambiguator.identity import hmrf, relations
 from peerlode_disambiguator.identity.agglomeration import Doubt
 from peerlode_disambiguator.identity.continuity import Succession, carry_ids
@@ -60,7 +62,8 @@ def commit(
 
     moved = {mention: person for mention, person in sorted(succession.owners.items()) if before.get(mention) != person}
     update_all(connection, t.mentions, ({"target": mention, "person_id": person} for mention, person in moved.items()))
-    publishing.publish_people(connection, _profiles(concerned, succession), succession)
+    following.follow(connection, concerned.people, succession)
+    publishing.publish_people(connection, _profiles(connection, concerned, succession), succession)
     stale = set(connection.scalars(sa.select(t.stale_papers.c.id)))
     stale |= venues.unify(connection) if stale else set()
     publishing.publish_papers(connection, stale | {concerned.rows[mention].paper_id for mention in moved})
@@ -68,6 +71,13 @@ def commit(
     for table in t.stale_names, t.stale_papers, t.stale_persons:
         connection.execute(sa.delete(table))
     return succession
+
+
+def republish(connection: sa.Connection, people: Collection[int]) -> None:
+    """For people whose facts have changed. Nobody is examined anew."""
+    concerned = scope.of_people(connection, set(people))
+    succession = Succession(concerned.owners)
+    publishing.publish_people(connection, _profiles(connection, concerned, succession), succession)
 
 
 def _absorbed(connection: sa.Connection, emptied: set[int], owners: dict[int, int]) -> dict[int, int]:
@@ -79,7 +89,7 @@ def _absorbed(connection: sa.Connection, emptied: set[int], owners: dict[int, in
     return {person: owners[lead] for person, lead in twins if lead in owners}
 
 
-def _profiles(concerned: scope.Scope, succession: Succession) -> dict[int, Profile | None]:
+def _profiles(connection: sa.Connection, concerned: scope.Scope, succession: Succession) -> dict[int, Profile | None]:
     mentions, renames = defaultdict(list), defaultdict[int, list[Any]](list)
     for number, row in concerned.rows.items():
         mentions[succession.owners[number]].append(row)
@@ -88,8 +98,9 @@ def _profiles(concerned: scope.Scope, succession: Succession) -> dict[int, Profi
             heir = rename.person_id if rename.person_id in mentions else succession.merged_into.get(person, person)
             renames[heir] = sorted([*renames[heir], rename], key=lambda rename: rename.id)
     years = {mention.paper.id: mention.paper.year for mention in concerned.mentions}
+    facts = standing.of(connection, mentions, {person: Veil.of(own) for person, own in renames.items()})
     built = {
-        person: profiles.build(person, rows, concerned.identifiers, years, renames.get(person, ()))
+        person: profiles.build(person, rows, concerned.identifiers, years, renames.get(person, ()), facts.get(person))
         for person, rows in mentions.items()
     }
     return dict.fromkeys(concerned.people) | built

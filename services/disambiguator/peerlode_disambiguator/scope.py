@@ -69,10 +69,19 @@ def load(connection: sa.Connection) -> Scope:
     people.update(row.person_id for row in fresh.values() if row.person_id)
     rows = dict(sorted((_by(connection, t.mentions.c.person_id, people) | fresh).items()))
 
-    renames = _renames(connection, people)
+    renames = renames_of(connection, people)
     known = known if len(rows) == len(free) else _identifiers(connection, rows)
     rules = _rules(history_of(connection, rows), rows, known, free)
     return Scope(rows, _mentions(connection, rows, renames), known, rules, renames, people)
+
+
+def of_people(connection: sa.Connection, people: set[int]) -> Scope:
+    """These people as they stand, with no rules: enough to build their profiles."""
+    rows, renames = (
+        dict(sorted(_by(connection, t.mentions.c.person_id, people).items())),
+        renames_of(connection, people),
+    )
+    return Scope(rows, _mentions(connection, rows, renames), _identifiers(connection, rows), [], renames, people)
 
 
 def history_of(connection: sa.Connection, mentions: Iterable[int]) -> list[Feedback]:
@@ -101,7 +110,7 @@ def _identifiers(connection: sa.Connection, rows: dict[int, Any]) -> Identifiers
     return Identifiers(store.source_ids(connection, vouched), orcids, listed)
 
 
-def _renames(connection: sa.Connection, people: set[int]) -> dict[int, list[Any]]:
+def renames_of(connection: sa.Connection, people: set[int]) -> dict[int, list[Any]]:
     query = sa.select(t.corrections, t.names.c.printed).join(t.names, t.names.c.id == t.corrections.c.name_id)
     rows = connection.execute(query.where(store.IN_FORCE).order_by(t.corrections.c.id)).all()
     living, found = store.survivors(connection, (row.person_id for row in rows)), defaultdict(list)

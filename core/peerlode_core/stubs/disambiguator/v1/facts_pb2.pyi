@@ -235,6 +235,7 @@ class ReadPage(_message.Message):
     CONFIDENCE_FIELD_NUMBER: _builtins.int
     FACTS_FIELD_NUMBER: _builtins.int
     TEXT_FIELD_NUMBER: _builtins.int
+    ORCIDS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Whose page it was read as."""
     url: _builtins.str
@@ -249,6 +250,10 @@ class ReadPage(_message.Message):
     """Searched for papers and ids, and not stored."""
     @_builtins.property
     def facts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Fact]: ...
+    @_builtins.property
+    def orcids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The disambiguator keeps these of the text."""
+
     def __init__(
         self,
         *,
@@ -260,10 +265,11 @@ class ReadPage(_message.Message):
         confidence: _builtins.float = ...,
         facts: _abc.Iterable[Global___Fact] | None = ...,
         text: _builtins.str = ...,
+        orcids: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["confidence", b"confidence", "digest", b"digest", "facts", b"facts", "filename", b"filename", "found_by", b"found_by", "name", b"name", "text", b"text", "url", b"url"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["confidence", b"confidence", "digest", b"digest", "facts", b"facts", "filename", b"filename", "found_by", b"found_by", "name", b"name", "orcids", b"orcids", "text", b"text", "url", b"url"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -274,18 +280,15 @@ class GetFactsRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     PERSON_FIELD_NUMBER: _builtins.int
-    CONTACT_FIELD_NUMBER: _builtins.int
     person: _builtins.str
-    contact: _builtins.bool
     def __init__(
         self,
         *,
         person: _builtins.str = ...,
-        contact: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["contact", b"contact", "person", b"person"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["person", b"person"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -316,22 +319,25 @@ class EditFactRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     PERSON_FIELD_NUMBER: _builtins.int
-    EDIT_FIELD_NUMBER: _builtins.int
-    CONTACT_FIELD_NUMBER: _builtins.int
+    FIELD_FIELD_NUMBER: _builtins.int
+    ACTION_FIELD_NUMBER: _builtins.int
+    VALUES_FIELD_NUMBER: _builtins.int
     person: _builtins.str
-    contact: _builtins.bool
+    field: _builtins.str
+    action: _builtins.str
     @_builtins.property
-    def edit(self) -> Global___Edit: ...
+    def values(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     def __init__(
         self,
         *,
         person: _builtins.str = ...,
-        edit: Global___Edit | None = ...,
-        contact: _builtins.bool = ...,
+        field: _builtins.str = ...,
+        action: _builtins.str = ...,
+        values: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["edit", b"edit"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["contact", b"contact", "edit", b"edit", "person", b"person"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "field", b"field", "person", b"person", "values", b"values"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -362,22 +368,19 @@ class ListEditsRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     PERSON_FIELD_NUMBER: _builtins.int
-    CONTACT_FIELD_NUMBER: _builtins.int
     PAGE_FIELD_NUMBER: _builtins.int
     person: _builtins.str
-    contact: _builtins.bool
     @_builtins.property
     def page(self) -> _common_pb2.Page: ...
     def __init__(
         self,
         *,
         person: _builtins.str = ...,
-        contact: _builtins.bool = ...,
         page: _common_pb2.Page | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["page", b"page"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["contact", b"contact", "page", b"page", "person", b"person"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page", b"page", "person", b"person"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -439,6 +442,7 @@ class SubmitPageResponse(_message.Message):
     PERSON_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     ASKED_FIELD_NUMBER: _builtins.int
+    IS_DISCREET_FIELD_NUMBER: _builtins.int
     state: _builtins.str
     """As a page's, or "unknown" if it is nobody's in the network; then nothing is kept."""
     page_id: _builtins.str
@@ -446,6 +450,8 @@ class SubmitPageResponse(_message.Message):
     reason: _builtins.str
     asked: _builtins.int
     """The person who was asked for, under the id that they have now."""
+    is_discreet: _builtins.bool
+    """As a subject's, for anyone whose page it may be."""
     def __init__(
         self,
         *,
@@ -454,10 +460,11 @@ class SubmitPageResponse(_message.Message):
         person: _builtins.int = ...,
         reason: _builtins.str = ...,
         asked: _builtins.int = ...,
+        is_discreet: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["asked", b"asked", "page_id", b"page_id", "person", b"person", "reason", b"reason", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["asked", b"asked", "is_discreet", b"is_discreet", "page_id", b"page_id", "person", b"person", "reason", b"reason", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -469,13 +476,11 @@ class ListPagesRequest(_message.Message):
 
     STATE_FIELD_NUMBER: _builtins.int
     PERSON_FIELD_NUMBER: _builtins.int
-    CONTACT_FIELD_NUMBER: _builtins.int
     PAGE_FIELD_NUMBER: _builtins.int
     state: _builtins.str
     """Empty is any."""
     person: _builtins.str
     """Only those attached to this person."""
-    contact: _builtins.bool
     @_builtins.property
     def page(self) -> _common_pb2.Page: ...
     def __init__(
@@ -483,12 +488,11 @@ class ListPagesRequest(_message.Message):
         *,
         state: _builtins.str = ...,
         person: _builtins.str = ...,
-        contact: _builtins.bool = ...,
         page: _common_pb2.Page | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["page", b"page"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["contact", b"contact", "page", b"page", "person", b"person", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page", b"page", "person", b"person", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -524,26 +528,20 @@ class DecidePageRequest(_message.Message):
     ID_FIELD_NUMBER: _builtins.int
     ACCEPT_FIELD_NUMBER: _builtins.int
     PERSON_FIELD_NUMBER: _builtins.int
-    BY_FIELD_NUMBER: _builtins.int
-    CONTACT_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     accept: _builtins.bool
     person: _builtins.str
     """Whose it is. May be left out where there is one candidate."""
-    by: _builtins.str
-    contact: _builtins.bool
     def __init__(
         self,
         *,
         id: _builtins.str = ...,
         accept: _builtins.bool = ...,
         person: _builtins.str = ...,
-        by: _builtins.str = ...,
-        contact: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept", b"accept", "by", b"by", "contact", b"contact", "id", b"id", "person", b"person"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept", b"accept", "id", b"id", "person", b"person"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -576,8 +574,11 @@ class Subject(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     INSTITUTION_FIELD_NUMBER: _builtins.int
     HOMEPAGES_FIELD_NUMBER: _builtins.int
+    IS_DISCREET_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     institution: _builtins.str
+    is_discreet: _builtins.bool
+    """They have a hidden name, which the addresses of their pages may spell."""
     @_builtins.property
     def homepages(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     def __init__(
@@ -586,10 +587,11 @@ class Subject(_message.Message):
         name: _builtins.str = ...,
         institution: _builtins.str = ...,
         homepages: _abc.Iterable[_builtins.str] | None = ...,
+        is_discreet: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["homepages", b"homepages", "institution", b"institution", "name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["homepages", b"homepages", "institution", b"institution", "is_discreet", b"is_discreet", "name", b"name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -703,10 +705,8 @@ class ExportProfilesRequest(_message.Message):
 
     FORMAT_FIELD_NUMBER: _builtins.int
     PEOPLE_FIELD_NUMBER: _builtins.int
-    CONTACT_FIELD_NUMBER: _builtins.int
     format: _builtins.str
     """One of "turtle", "jsonld" and "vcard"."""
-    contact: _builtins.bool
     @_builtins.property
     def people(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """None means everyone."""
@@ -716,11 +716,10 @@ class ExportProfilesRequest(_message.Message):
         *,
         format: _builtins.str = ...,
         people: _abc.Iterable[_builtins.str] | None = ...,
-        contact: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["contact", b"contact", "format", b"format", "people", b"people"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["format", b"format", "people", b"people"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

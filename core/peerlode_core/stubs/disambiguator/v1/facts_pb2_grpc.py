@@ -26,8 +26,8 @@ if _version_not_supported:
 
 
 class FactServiceStub:
-    """What pages and editors say of people. Contact details, evidence texts and editors' names are given only where a
-    request sets `contact`. SubmitPage, DecidePage and EditFact must go to the writer.
+    """What pages and editors say of people. Contact details, evidence texts and editors' names are given only to a
+    caller with the scope "contact". SubmitPage, DecidePage and EditFact must go to the writer.
     """
 
     def __init__(self, channel):
@@ -84,8 +84,8 @@ class FactServiceStub:
 
 
 class FactServiceServicer:
-    """What pages and editors say of people. Contact details, evidence texts and editors' names are given only where a
-    request sets `contact`. SubmitPage, DecidePage and EditFact must go to the writer.
+    """What pages and editors say of people. Contact details, evidence texts and editors' names are given only to a
+    caller with the scope "contact". SubmitPage, DecidePage and EditFact must go to the writer.
     """
 
     def GetFacts(self, request, context):
@@ -204,8 +204,8 @@ def add_FactServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class FactService:
-    """What pages and editors say of people. Contact details, evidence texts and editors' names are given only where a
-    request sets `contact`. SubmitPage, DecidePage and EditFact must go to the writer.
+    """What pages and editors say of people. Contact details, evidence texts and editors' names are given only to a
+    caller with the scope "contact". SubmitPage, DecidePage and EditFact must go to the writer.
     """
 
     @staticmethod

@@ -27,8 +27,8 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class FactServiceStub:
-    """What pages and editors say of people. Contact details, evidence texts and editors' names are given only where a
-    request sets `contact`. SubmitPage, DecidePage and EditFact must go to the writer.
+    """What pages and editors say of people. Contact details, evidence texts and editors' names are given only to a
+    caller with the scope "contact". SubmitPage, DecidePage and EditFact must go to the writer.
     """
 
     @_typing.overload
@@ -52,8 +52,8 @@ class FactServiceStub:
 
 @_typing.type_check_only
 class FactServiceAsyncStub(FactServiceStub):
-    """What pages and editors say of people. Contact details, evidence texts and editors' names are given only where a
-    request sets `contact`. SubmitPage, DecidePage and EditFact must go to the writer.
+    """What pages and editors say of people. Contact details, evidence texts and editors' names are given only to a
+    caller with the scope "contact". SubmitPage, DecidePage and EditFact must go to the writer.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -73,8 +73,8 @@ class FactServiceAsyncStub(FactServiceStub):
     ExportProfiles: _aio.UnaryStreamMultiCallable[_facts_pb2.ExportProfilesRequest, _facts_pb2.ExportProfilesResponse]  # type: ignore[assignment]
 
 class FactServiceServicer(metaclass=_abc_1.ABCMeta):
-    """What pages and editors say of people. Contact details, evidence texts and editors' names are given only where a
-    request sets `contact`. SubmitPage, DecidePage and EditFact must go to the writer.
+    """What pages and editors say of people. Contact details, evidence texts and editors' names are given only to a
+    caller with the scope "contact". SubmitPage, DecidePage and EditFact must go to the writer.
     """
 
     @_abc_1.abstractmethod
