@@ -49,6 +49,13 @@ class PersonSummary(Shape):
     paper_count: int
 
 
+class Degree(Shape):
+    level: Literal["phd", "ms", "bs"]
+    university: OptionalText
+    major: OptionalText
+    date: OptionalText
+
+
 class Profile(Shape):
     id: str
     name: str
@@ -56,7 +63,12 @@ class Profile(Shape):
     affiliation: OptionalText
     orcid: OptionalText
     source_ids: list[SourceId]
-    homepages: list[str]
+    homepages: list[str] = Field(description="Those that imported records list.")
+    position: OptionalText
+    homepage: OptionalText
+    photo: OptionalText = Field(description="A URL.")
+    interests: list[str]
+    degrees: list[Degree]
     paper_ids: list[str]
 
 

@@ -100,4 +100,5 @@ def test_similar_people_are_of_the_same_field_by_papers_of_their_own(loaded):
 
 def test_rising_topics_say_which_years_were_compared(server):
     assert "Compared 2021 (papers: 1) with 2019 to 2020" in server.read("/v1/venues/Ice/rising")["notice"]
+    assert [one["year"] for one in server.read("/v1/venues/Ice/rising")["years"]] == [2019, 2020, 2021]
     assert "two different years" in server.read("/v1/venues/Past/rising")["notice"]

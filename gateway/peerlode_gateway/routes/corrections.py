@@ -31,6 +31,14 @@ class Merge(Body):
     other: str
 
 
+class Separate(Body):
+    """These are two people, and stay so whatever later evidence suggests."""
+
+    kind: Literal["separate"]
+    person: str
+    other: str
+
+
 class Split(Body):
     """`papers` are by one other person."""
 
@@ -118,7 +126,7 @@ class NameMethod(Body):
 def make_correction(
     services: Services,
     caller: CurrentCaller,
-    correction: Annotated[Merge | Split | Claim | Disown | Rename | Erase, Field(discriminator="kind")],
+    correction: Annotated[Merge | Separate | Split | Claim | Disown | Rename | Erase, Field(discriminator="kind")],
 ) -> Corrected:
     """A correction that contradicts another answers 409 and names it. An erasure needs the scope admin."""
     if correction.kind == "erase":

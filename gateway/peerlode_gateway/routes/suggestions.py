@@ -5,6 +5,7 @@ from peerlode_core.stubs.common.v1.common_pb2 import Record
 from peerlode_core.stubs.search.v1 import suggestions_pb2 as pb
 from peerlode_gateway.access import Scope, needs
 from peerlode_gateway.routes.search import Expert, PaperHit, VenueHit
+from peerlode_gateway.routes.topics import YearTopics
 from peerlode_gateway.shapes import Answer, Body, Paging, PaperSummary, Services, Shape
 
 router = APIRouter(tags=["suggestions"])
@@ -30,6 +31,10 @@ class RisingTopic(Shape):
     share_before: float
     share_lately: float
     papers: list[PaperSummary]
+
+
+class VenueTrends(Answer[RisingTopic]):
+    years: list[YearTopics] = Field(description="The venue's papers and largest topics, for each of its years.")
 
 
 @router.post("/suggestions/venues")
@@ -66,7 +71,7 @@ def find_similar_people(services: Services, page: Paging, person: str) -> Answer
 
 @router.get("/venues/{venue:path}/rising")
 @needs(Scope.READ)
-def find_rising_topics(services: Services, page: Paging, venue: str) -> Answer[RisingTopic]:
+def find_rising_topics(services: Services, page: Paging, venue: str) -> VenueTrends:
     """The topics whose share of the venue's papers has grown most. By id or name."""
     request = pb.FindRisingTopicsRequest(venue=venue, page=page)
-    return Answer[RisingTopic].model_validate(services.suggestions.FindRisingTopics(request))
+    return VenueTrends.model_validate(services.suggestions.FindRisingTopics(request))

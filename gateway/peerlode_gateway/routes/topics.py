@@ -1,6 +1,6 @@
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Path
+from fastapi import APIRouter, Path, Query
 from pydantic import Field
 
 from peerlode_core.settings import MOST_TOPICS
@@ -10,6 +10,7 @@ from peerlode_gateway.shapes import Body, Page, Paging, PersonSummary, Services,
 
 router = APIRouter(tags=["topics"])
 ModelKind = Literal["act1", "act2", "act3", "at", "lda"]
+KindInUrl = Annotated[ModelKind, Query(description="Which topic model. Only `act1` is trained by default.")]
 
 
 class WordShare(Shape):
@@ -45,9 +46,6 @@ class Topic(Shape):
     words: list[WordShare]
     people: list[PersonShare]
     venues: list[VenueShare]
-
-
-class TopicOverTime(Topic):
     years: list[YearShare]
 
 
@@ -74,7 +72,7 @@ class Text(Body):
 
 @router.get("/topics")
 @needs(Scope.READ)
-def list_topics(services: Services, page: Paging, model: ModelKind = "act1") -> Page[Topic]:
+def list_topics(services: Services, page: Paging, model: KindInUrl = "act1") -> Page[Topic]:
     """A model's topics, each with its words, people and venues."""
     return Page[Topic].model_validate(services.topics.ListTopics(pb.ListTopicsRequest(kind=model, page=page)))
 
@@ -82,22 +80,22 @@ def list_topics(services: Services, page: Paging, model: ModelKind = "act1") -> 
 @router.get("/topics/{topic}")
 @needs(Scope.READ)
 def get_topic(
-    services: Services, topic: Annotated[int, Path(ge=0, le=MOST_TOPICS)], model: ModelKind = "act1"
-) -> TopicOverTime:
+    services: Services, topic: Annotated[int, Path(ge=0, le=MOST_TOPICS)], model: KindInUrl = "act1"
+) -> Topic:
     """A topic, with its words, people and venues, and its share of each year."""
-    return TopicOverTime.model_validate(services.topics.GetTopic(pb.GetTopicRequest(kind=model, id=topic)).topic)
+    return Topic.model_validate(services.topics.GetTopic(pb.GetTopicRequest(kind=model, id=topic)).topic)
 
 
 @router.post("/topics/infer")
 @needs(Scope.READ)
-def infer_topics(services: Services, text: Text, model: ModelKind = "act1") -> TextTopics:
+def infer_topics(services: Services, text: Text, model: KindInUrl = "act1") -> TextTopics:
     """The topics of any text, which is not stored."""
     return TextTopics.model_validate(services.topics.InferTopics(pb.InferTopicsRequest(kind=model, text=text.text)))
 
 
 @router.get("/people/{person:path}/topics")
 @needs(Scope.READ)
-def get_person_topics(services: Services, person: str, model: ModelKind = "act1") -> PersonTopics:
+def get_person_topics(services: Services, person: str, model: KindInUrl = "act1") -> PersonTopics:
     """A person's interests, the venues that suit them, and their course over the years."""
     return PersonTopics.model_validate(
         services.topics.DescribePerson(pb.DescribePersonRequest(kind=model, person=person))
@@ -106,6 +104,6 @@ def get_person_topics(services: Services, person: str, model: ModelKind = "act1"
 
 @router.get("/venues/{venue:path}/topics")
 @needs(Scope.READ)
-def get_venue_topics(services: Services, venue: str, model: ModelKind = "act1") -> VenueTopics:
+def get_venue_topics(services: Services, venue: str, model: KindInUrl = "act1") -> VenueTopics:
     """A venue's themes, and the people who write most on them. By id or name."""
     return VenueTopics.model_validate(services.topics.DescribeVenue(pb.DescribeVenueRequest(kind=model, venue=venue)))
