@@ -67,6 +67,15 @@ def problem(
     return Response(body.model_dump_json(), status, headers, MEDIA_TYPE)
 
 
+def cause_of(error: BaseException) -> str:
+    """gRPC's own words for an outage, unlike a service's, are no sentence, and hold the cluster's addresses."""
+    cause = rpc.cause_of(error) or ""
+    if isinstance(error, grpc.Call) and rpc.is_outage(error) and not cause.endswith((".", "?")):
+        is_late = error.code() == grpc.StatusCode.DEADLINE_EXCEEDED
+        return f"A service {'did not answer in time' if is_late else 'cannot be reached'}. Try again shortly."
+    return cause
+
+
 def answer_with_problems(app: FastAPI) -> None:
     @app.exception_handler(grpc.RpcError)
     @app.exception_handler(PeerlodeError)
@@ -120,11 +129,12 @@ def _explained(scope: Scope, error: Exception) -> Response:
         _log.error("Request %s (%s) failed.", request_ids.current(), operation, exc_info=error)
         return problem(500, "peerlode failed; its log has the cause.")
     code = error.code() if isinstance(error, grpc.Call) else rpc.STATUSES.get(type(error), grpc.StatusCode.INTERNAL)
-    status, cause = _STATUSES.get(code, 500), rpc.cause_of(error) or "peerlode failed; its log has the cause."
-    if status >= 500:
+    if (status := _STATUSES.get(code, 500)) >= 500:
         level = logging.ERROR if status == 500 else logging.INFO
-        _log.log(level, "Request %s (%s) answered %d: %s", request_ids.current(), operation, status, cause)
-    return problem(status, cause, {"Retry-After": "5"} if status == 503 else None)
+        _log.log(
+            level, "Request %s (%s) answered %d: %s", request_ids.current(), operation, status, rpc.cause_of(error)
+        )
+    return problem(status, cause_of(error), {"Retry-After": "5"} if status == 503 else None)
 
 
 def _fault(found: Mapping[str, Any]) -> InputFault:

@@ -34,7 +34,8 @@ def person(context: typer.Context, person: Person, form: FormatOption = Format.T
     with connect(context) as api:
         profile = api.get(f"/v1/people/{segment(person)}")
         papers = api.collect(f"/v1/people/{profile['id']}/papers", len(profile["paper_ids"]))["items"]
-    facts = profile["id"], profile["orcid"], profile["affiliation"], *profile["homepages"]
+    pages = dict.fromkeys((profile["homepage"], *profile["homepages"]))
+    facts = profile["id"], profile["orcid"], profile["position"], profile["affiliation"], *pages
     title = " · ".join(filter(None, (profile["name"], *profile["other_names"], *facts)))
     rows = ((p["id"], p["year"], p["venue"], p["title"]) for p in sorted(papers, key=lambda p: -(p["year"] or 0)))
     output.show(form, profile | {"papers": papers}, ("id", "year", "venue", "title"), rows, title)
@@ -55,14 +56,14 @@ def status(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
     """Show the network's size, the topic models, and unfinished work."""
     with connect(context, finishes_work=False) as api:
         found = api.get("/v1/status")
-    rows = [(name, f"{found[name]}") for name in ("papers", "people", "venues")]
+    rows = [(name, f"{found[name]}") for name in ("papers", "people", "venues") if found[name] is not None]
     rows += [
         (f"model {m['kind']}", f"version {m['version']}, {m['topics']} topics, trained by {m['backend']}")
         for m in found["models"]
     ]
-    graph = found["wikipedia"]
-    rows += [
-        ("Wikipedia", found["wikipedia_advice"] or f"{graph['pages']:,} pages, {graph['categories']:,} categories")
-    ]
+    if graph := found["wikipedia"]:
+        rows += [("Wikipedia", f"{graph['pages']:,} pages, {graph['categories']:,} categories")]
+    rows += [("Wikipedia", advice) for advice in [found["wikipedia_advice"]] if advice]
+    rows += [("dead letters", f"{s['dead_letters']:,} in {s['name']}") for s in found["services"] if s["dead_letters"]]
     rows += [("unfinished", work["error"] or f"{work['stage']}, {work['progress']:.0%}") for work in found["backlog"]]
     output.show(form, found, ("item", "value"), rows)
