@@ -1,6 +1,7 @@
 """Puts the API together."""
 
 from importlib.metadata import version
+from typing import Any
 
 from fastapi import FastAPI
 from prometheus_client import CollectorRegistry
@@ -9,6 +10,7 @@ from starlette.middleware.gzip import GZipMiddleware
 from peerlode_core.clients import Clients
 from peerlode_core.database import Database
 from peerlode_core.settings import Settings
+from peerlode_gateway import web
 from peerlode_gateway.cors import Cors, origins_of
 from peerlode_gateway.etags import ETags
 from peerlode_gateway.guard import protect
@@ -21,10 +23,12 @@ from peerlode_gateway.routes import (
     corrections,
     docs,
     events,
+    exports,
     harvests,
     health,
     imports,
     network,
+    reindexings,
     reviews,
     search,
     suggestions,
@@ -34,8 +38,16 @@ from peerlode_gateway.routes import (
 )
 
 
+class _Api(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        from peerlode_gateway.openapi import document  # no command waits for it
+
+        self.openapi_schema = self.openapi_schema or document.of(self)
+        return self.openapi_schema
+
+
 def create_app(settings: Settings, database: Database, clients: Clients) -> FastAPI:
-    app = FastAPI(
+    app = _Api(
         title="peerlode",
         version=version("peerlode"),
         summary="An academic network and expert finder that answers with evidence.",
@@ -73,11 +85,14 @@ def _add_routes(app: FastAPI) -> None:
         corrections,
         topics,
         trainings,
+        reindexings,
         wiki,
+        exports,
         network,
     )
     for module in modules:
         app.include_router(module.router, prefix="/v1")
     app.include_router(health.router)
     app.include_router(docs.router)
+    app.include_router(web.router)
     events.add_to(app)

@@ -14,10 +14,18 @@ def of(app: FastAPI) -> Iterator[RouteContext]:
     return (route for route in routes if isinstance(route.original_route, APIRoute) and route.include_in_schema)
 
 
-def gets_job(route: RouteContext) -> bool:
+def is_public(route: RouteContext) -> bool:
+    need = getattr(route.endpoint, "need", None)
+    return need is not None and need.scope is None
+
+
+def holds_job(route: RouteContext) -> bool:
     field = getattr(route.response_model, "model_fields", {}).get("job")
-    holds_job = field is not None and field.annotation is Job
-    return holds_job and route.methods == {"GET"} and str(route.path).endswith("/{job}")
+    return field is not None and field.annotation is Job
+
+
+def gets_job(route: RouteContext) -> bool:
+    return holds_job(route) and route.methods == {"GET"} and str(route.path).endswith("/{job}")
 
 
 def is_write(route: RouteContext) -> bool:

@@ -17,10 +17,14 @@ FILE_BODY = {
 }
 
 
+def refuse_forms(request: Request) -> None:
+    if request.headers.get("content-type", "").lower().startswith("multipart/"):
+        raise HTTPException(415, "Send the file itself as the body, not as a form.")
+
+
 async def forward(request: Request, call: Callable[..., Any], first: Any) -> Any:
     """Streams `first`, and then messages of its type with the body's `chunk`s and its `end`."""
-    if request.headers.get("content-type", "").startswith("multipart/"):
-        raise HTTPException(415, "Send the file itself as the body, not as a form.")
+    refuse_forms(request)
     loop, chunks = asyncio.get_running_loop(), request.stream()
 
     async def next_chunk() -> bytes | None:

@@ -62,8 +62,10 @@ def find_associations(
     page: Paging,
     source: str,
     target: str,
-    gamma: Annotated[float | None, Query(description="A chain may cost 1 + gamma times the cheapest. 0.5.")] = None,
-    max_hops: Annotated[int | None, Query(ge=1, le=1000, description="6, and at most 20.")] = None,
+    gamma: Annotated[
+        float | None, Query(ge=0, le=100, description="A chain may cost 1 + gamma (0.5) times the cheapest.")
+    ] = None,
+    max_hops: Annotated[int | None, Query(ge=1, le=20, description="The longest chain: 6 by default.")] = None,
 ) -> Answer[Association]:
     """Chains of co-authors from one person to another, each hop with its shared papers. The lowest score is best."""
     request = pb.FindAssociationsRequest(source=source, target=target, gamma=gamma, max_hops=max_hops or 0, page=page)

@@ -42,7 +42,7 @@ def add_to(app: FastAPI) -> None:
             tags=getter.tags,
             response_class=StreamingResponse,
             responses={
-                200: {"content": {"text/event-stream": {}}},
+                200: {"content": {"text/event-stream": {"schema": {"type": "string"}}}},
                 204: {"description": "`Last-Event-ID` says that the last event was seen, so do not connect again."},
             },
         )

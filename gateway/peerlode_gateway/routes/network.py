@@ -1,9 +1,8 @@
-from collections.abc import Iterator
 from typing import Literal
 
 import orjson
 from fastapi import APIRouter
-from fastapi.responses import RedirectResponse, Response, StreamingResponse
+from fastapi.responses import RedirectResponse, Response
 from pydantic import Field
 
 from peerlode_core.cloudevents import cloud_event
@@ -23,7 +22,6 @@ from peerlode_gateway.shapes import (
 )
 
 router = APIRouter(tags=["network"])
-EXPORT_SECONDS = 3600
 
 
 class Authorship(Shape):
@@ -130,18 +128,3 @@ def list_changes(services: Services, page: Paging) -> Response:
     found = services.network.ListChanges(pb.ListChangesRequest(page=page))
     body = {"items": list(map(cloud_event, found.items)), "next_cursor": found.next_cursor}
     return Response(orjson.dumps(body), media_type="application/json")  # exactly what the profile topic carries
-
-
-@router.get("/exports/authorships", response_class=StreamingResponse)
-@needs(Scope.READ)
-def export_authorships(services: Services) -> StreamingResponse:
-    """Who wrote what, as JSON Lines of `paper`, `position` and `person`."""
-
-    def lines() -> Iterator[bytes]:
-        for part in services.network.ExportAuthorships(pb.ExportAuthorshipsRequest(), EXPORT_SECONDS):
-            rows = zip(part.papers, part.positions, part.people, strict=True)
-            yield b"".join(
-                orjson.dumps({"paper": paper, "position": at, "person": who}) + b"\n" for paper, at, who in rows
-            )
-
-    return StreamingResponse(lines(), media_type="application/x-ndjson")

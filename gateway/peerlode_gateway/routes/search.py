@@ -1,8 +1,9 @@
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Depends, Query
-from pydantic import BeforeValidator, Field
+from fastapi import APIRouter, Query
+from pydantic import BeforeValidator, ConfigDict, Field
 
+from peerlode_core.clients import Clients
 from peerlode_core.stubs.common.v1 import common_pb2
 from peerlode_core.stubs.search.v1 import search_pb2 as pb
 from peerlode_gateway.access import Scope, needs
@@ -84,8 +85,7 @@ class Completions(Shape):
     next_cursor: None = None
 
 
-class Search(Body):
-    q: str = Field(description="A subject, a name or a whole abstract. Phrases in quotes must occur.")
+class Filters(Body):
     model: Model = Field("default", description="The default fuses text, topics, concepts and embeddings.")
     year_from: Year | None = Field(None, description="Only papers from this year on.")
     year_to: Year | None = Field(None, description="Only papers up to this year.")
@@ -93,76 +93,64 @@ class Search(Body):
     institution: str = Field("", description="Only people who are at it, in any spelling.")
     pool: list[str] = Field(default_factory=list, description="Only these people, by peerlode id, source id or ORCID.")
 
-    def fields(self, page: common_pb2.Page) -> dict[str, Any]:
+    def asking(self, query: str, page: common_pb2.Page) -> dict[str, Any]:
         wanted = pb.Filter(
             year_from=self.year_from or 0, year_to=self.year_to or 0, venues=self.venue, institution=self.institution
         )
-        return {"query": self.q, "model": self.model, "filter": wanted, "pool": self.pool, "page": page}
+        return {"query": query, "model": self.model, "filter": wanted, "pool": self.pool, "page": page}
 
 
-async def _in_url(
-    q: Annotated[str, Query(examples=["coral reef recovery"], description="Phrases in quotes must occur.")],
-    venue: Annotated[list[str] | None, Query(description="Only papers at any of these.")] = None,
-    pool: Annotated[list[str] | None, Query(description="Only these people.")] = None,
-    model: Model = "default",
-    year_from: Year | None = None,
-    year_to: Year | None = None,
-    institution: str = "",
-) -> Search:
-    return Search(
-        q=q,
-        model=model,
-        year_from=year_from,
-        year_to=year_to,
-        venue=venue or [],
-        institution=institution,
-        pool=pool or [],
-    )
+class Search(Filters):
+    q: str = Field(min_length=1, description="A subject, a name or a whole abstract. Phrases in quotes must occur.")
 
 
-InUrl = Annotated[Search, Depends(_in_url)]
+class SearchInUrl(Search):
+    model_config = ConfigDict(extra="ignore")  # the URL has the paging too
+
+
+InUrl = Annotated[SearchInUrl, Query()]
 
 
 @router.get("/experts")
 @needs(Scope.READ)
 def find_experts(services: Services, page: Paging, search: InUrl) -> Answer[Expert]:
     """Who knows about this, with the papers and topics that earned each rank. A name finds the person."""
-    return Answer[Expert].model_validate(services.search.FindExperts(pb.FindExpertsRequest(**search.fields(page))))
+    return _experts(services, page, search)
 
 
 @router.post("/experts/search")
 @needs(Scope.READ)
 def search_experts(services: Services, page: Paging, search: Search) -> Answer[Expert]:
     """The same as `find_experts`, for a text or a pool too long for a URL."""
-    return find_experts(services, page, search)
+    return _experts(services, page, search)
 
 
 @router.get("/search/papers")
 @needs(Scope.READ)
 def find_papers(services: Services, page: Paging, search: InUrl) -> Answer[PaperHit]:
     """The papers that best match a query, each with the words and the passage that matched."""
-    return Answer[PaperHit].model_validate(services.search.FindPapers(pb.FindPapersRequest(**search.fields(page))))
+    return _papers(services, page, search)
 
 
 @router.post("/search/papers")
 @needs(Scope.READ)
 def search_papers(services: Services, page: Paging, search: Search) -> Answer[PaperHit]:
     """The same as `find_papers`, for a text or a pool too long for a URL."""
-    return find_papers(services, page, search)
+    return _papers(services, page, search)
 
 
 @router.get("/search/venues")
 @needs(Scope.READ)
 def find_venues(services: Services, page: Paging, search: InUrl) -> Answer[VenueHit]:
     """The venues whose papers best match a query, each with those papers."""
-    return Answer[VenueHit].model_validate(services.search.FindVenues(pb.FindVenuesRequest(**search.fields(page))))
+    return _venues(services, page, search)
 
 
 @router.post("/search/venues")
 @needs(Scope.READ)
 def search_venues(services: Services, page: Paging, search: Search) -> Answer[VenueHit]:
     """The same as `find_venues`, for a text or a pool too long for a URL."""
-    return find_venues(services, page, search)
+    return _venues(services, page, search)
 
 
 @router.get("/search/completions")
@@ -172,3 +160,21 @@ def complete_query(
 ) -> Completions:
     """People, then subjects, that start with what has been typed."""
     return Completions.model_validate(services.search.Complete(pb.CompleteRequest(text=q, limit=limit)))
+
+
+def _experts(services: Clients, page: common_pb2.Page, search: Search) -> Answer[Expert]:
+    return Answer[Expert].model_validate(
+        services.search.FindExperts(pb.FindExpertsRequest(**search.asking(search.q, page)))
+    )
+
+
+def _papers(services: Clients, page: common_pb2.Page, search: Search) -> Answer[PaperHit]:
+    return Answer[PaperHit].model_validate(
+        services.search.FindPapers(pb.FindPapersRequest(**search.asking(search.q, page)))
+    )
+
+
+def _venues(services: Clients, page: common_pb2.Page, search: Search) -> Answer[VenueHit]:
+    return Answer[VenueHit].model_validate(
+        services.search.FindVenues(pb.FindVenuesRequest(**search.asking(search.q, page)))
+    )

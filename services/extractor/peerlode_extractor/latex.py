@@ -14,6 +14,7 @@ _SIMPLE = re.compile(
     r"""\\[`'^"~=.](?:\{(?:\\[ij]|[A-Za-z])\}|\\[ij]\b ?|[A-Za-z])|\\[cvuHkr](?:\{[A-Za-z]\}| [A-Za-z])"""
     r"""|\\(?:ss|[oOlLi]|ae|AE|oe|OE|aa|AA)\b ?|\\[&%#_]|---?|``|''|~"""
 )
+_SIGNS = {"braceleft": "{", "braceright": "}", "less": "<", "greater": ">", "asciicircum": "^", "asciigrave": "`"}
 
 logging.getLogger("pylatexenc").setLevel(logging.CRITICAL)
 
@@ -48,5 +49,6 @@ def _converter() -> Any:
 
     macros = get_default_latex_context_db()
     logos = [MacroTextSpec(logo, logo) for logo in ("TeX", "LaTeX", "BibTeX")]
-    macros.add_context_category("logos", logos, prepend=True)
+    signs = [MacroTextSpec(f"text{name}", sign) for name, sign in _SIGNS.items()]
+    macros.add_context_category("additions", logos + signs, prepend=True)
     return LatexNodes2Text(macros)
