@@ -19,7 +19,7 @@ from peerlode_core.stubs.disambiguator.v1.network_pb2_grpc import NetworkService
 from peerlode_core.stubs.events.v1.internal_pb2 import PapersExtracted
 from peerlode_core.stubs.events.v1.profile_pb2 import Profile, ProfileChanged
 from peerlode_core.worker import Worker
-from peerlode_disambiguator import backlog, directory, erasures, store, views
+from peerlode_disambiguator import backlog, directory, erasures, lookups, store, views
 from peerlode_disambiguator import tables as t
 
 _LIVING = t.persons.c.profile.is_not(None)
@@ -101,6 +101,10 @@ class Network(NetworkServiceServicer):
             rows, cursor = paging.rows_of(connection, _VENUES, t.venues.c.id, request.page)
             found = views.venues(connection, (row.id for row in rows))
         return pb.ListVenuesResponse(items=[found[row.id] for row in rows], next_cursor=cursor)
+
+    def LookUp(self, request: pb.LookUpRequest, _: ServicerContext) -> pb.LookUpResponse:
+        with self._database.read() as connection:
+            return lookups.look_up(connection, request)
 
     def Summarize(self, request: pb.SummarizeRequest, _: ServicerContext) -> pb.SummarizeResponse:
         with self._database.read() as connection:

@@ -81,6 +81,11 @@ class NetworkServiceStub:
                 request_serializer=peerlode_dot_disambiguator_dot_v1_dot_network__pb2.ListVenuesRequest.SerializeToString,
                 response_deserializer=peerlode_dot_disambiguator_dot_v1_dot_network__pb2.ListVenuesResponse.FromString,
                 _registered_method=True)
+        self.LookUp = channel.unary_unary(
+                '/peerlode.disambiguator.v1.NetworkService/LookUp',
+                request_serializer=peerlode_dot_disambiguator_dot_v1_dot_network__pb2.LookUpRequest.SerializeToString,
+                response_deserializer=peerlode_dot_disambiguator_dot_v1_dot_network__pb2.LookUpResponse.FromString,
+                _registered_method=True)
         self.Summarize = channel.unary_unary(
                 '/peerlode.disambiguator.v1.NetworkService/Summarize',
                 request_serializer=peerlode_dot_disambiguator_dot_v1_dot_network__pb2.SummarizeRequest.SerializeToString,
@@ -175,6 +180,12 @@ class NetworkServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def LookUp(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Summarize(self, request, context):
         """What to show for the numbers in internal events. People and papers that are no more are left out.
         """
@@ -261,6 +272,11 @@ def add_NetworkServiceServicer_to_server(servicer, server):
                     servicer.ListVenues,
                     request_deserializer=peerlode_dot_disambiguator_dot_v1_dot_network__pb2.ListVenuesRequest.FromString,
                     response_serializer=peerlode_dot_disambiguator_dot_v1_dot_network__pb2.ListVenuesResponse.SerializeToString,
+            ),
+            'LookUp': grpc.unary_unary_rpc_method_handler(
+                    servicer.LookUp,
+                    request_deserializer=peerlode_dot_disambiguator_dot_v1_dot_network__pb2.LookUpRequest.FromString,
+                    response_serializer=peerlode_dot_disambiguator_dot_v1_dot_network__pb2.LookUpResponse.SerializeToString,
             ),
             'Summarize': grpc.unary_unary_rpc_method_handler(
                     servicer.Summarize,
@@ -538,6 +554,33 @@ class NetworkService:
             '/peerlode.disambiguator.v1.NetworkService/ListVenues',
             peerlode_dot_disambiguator_dot_v1_dot_network__pb2.ListVenuesRequest.SerializeToString,
             peerlode_dot_disambiguator_dot_v1_dot_network__pb2.ListVenuesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def LookUp(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/peerlode.disambiguator.v1.NetworkService/LookUp',
+            peerlode_dot_disambiguator_dot_v1_dot_network__pb2.LookUpRequest.SerializeToString,
+            peerlode_dot_disambiguator_dot_v1_dot_network__pb2.LookUpResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -47,6 +47,7 @@ class NetworkServiceStub:
     ListPapers: _grpc.UnaryUnaryMultiCallable[_network_pb2.ListPapersRequest, _network_pb2.ListPapersResponse]
     GetVenue: _grpc.UnaryUnaryMultiCallable[_network_pb2.GetVenueRequest, _network_pb2.GetVenueResponse]
     ListVenues: _grpc.UnaryUnaryMultiCallable[_network_pb2.ListVenuesRequest, _network_pb2.ListVenuesResponse]
+    LookUp: _grpc.UnaryUnaryMultiCallable[_network_pb2.LookUpRequest, _network_pb2.LookUpResponse]
     Summarize: _grpc.UnaryUnaryMultiCallable[_network_pb2.SummarizeRequest, _network_pb2.SummarizeResponse]
     """What to show for the numbers in internal events. People and papers that are no more are left out."""
     ExportAuthorships: _grpc.UnaryStreamMultiCallable[_network_pb2.ExportAuthorshipsRequest, _network_pb2.ExportAuthorshipsResponse]
@@ -76,6 +77,7 @@ class NetworkServiceAsyncStub(NetworkServiceStub):
     ListPapers: _aio.UnaryUnaryMultiCallable[_network_pb2.ListPapersRequest, _network_pb2.ListPapersResponse]  # type: ignore[assignment]
     GetVenue: _aio.UnaryUnaryMultiCallable[_network_pb2.GetVenueRequest, _network_pb2.GetVenueResponse]  # type: ignore[assignment]
     ListVenues: _aio.UnaryUnaryMultiCallable[_network_pb2.ListVenuesRequest, _network_pb2.ListVenuesResponse]  # type: ignore[assignment]
+    LookUp: _aio.UnaryUnaryMultiCallable[_network_pb2.LookUpRequest, _network_pb2.LookUpResponse]  # type: ignore[assignment]
     Summarize: _aio.UnaryUnaryMultiCallable[_network_pb2.SummarizeRequest, _network_pb2.SummarizeResponse]  # type: ignore[assignment]
     """What to show for the numbers in internal events. People and papers that are no more are left out."""
     ExportAuthorships: _aio.UnaryStreamMultiCallable[_network_pb2.ExportAuthorshipsRequest, _network_pb2.ExportAuthorshipsResponse]  # type: ignore[assignment]
@@ -156,6 +158,13 @@ class NetworkServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _network_pb2.ListVenuesRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_network_pb2.ListVenuesResponse, _abc.Awaitable[_network_pb2.ListVenuesResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def LookUp(
+        self,
+        request: _network_pb2.LookUpRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_network_pb2.LookUpResponse, _abc.Awaitable[_network_pb2.LookUpResponse]]: ...
 
     @_abc_1.abstractmethod
     def Summarize(
