@@ -8,18 +8,31 @@ from typing import Any
 import httpx
 
 from peerlode.output import messages, progress_bar
-from peerlode_core.errors import PeerlodeError, UnavailableError
+from peerlode_core.errors import InvalidError, PeerlodeError, UnavailableError
 
 LARGEST_PAGE = 1000
+PATIENCE_SECONDS = 60  # with a server that says to come back later
+
+
+class _LaterError(PeerlodeError):
+    def __init__(self, cause: str, status: int, seconds: int) -> None:
+        super().__init__(cause)
+        self.status, self.seconds = status, seconds
 
 
 class Api:
-    def __init__(self, url: str) -> None:
-        self._url = url
+    def __init__(self, url: str, key: str = "") -> None:
+        self._url, key = url, key.strip()
+        if not (key.isascii() and key.isprintable()):
+            raise InvalidError("PEERLODE_KEY has characters that no key has.")
         # A proxy from the environment must not get this machine's own traffic; plain HTTP needs no certificates loaded.
         secure = url.startswith("https:")
         self._http = httpx.Client(
-            base_url=url, timeout=httpx.Timeout(None, connect=10), trust_env=secure, verify=secure
+            base_url=url,
+            headers={"Authorization": f"Bearer {key}"} if key else None,
+            timeout=httpx.Timeout(None, connect=10),
+            trust_env=secure,
+            verify=secure,
         )
 
     def close(self) -> None:
@@ -30,6 +43,12 @@ class Api:
 
     def post(self, path: str, body: Any = None, **query: Any) -> Any:
         return self._json("POST", path, query, json=body)
+
+    def put(self, path: str, body: Any) -> Any:
+        return self._json("PUT", path, {}, json=body)
+
+    def delete(self, path: str) -> Any:
+        return self._json("DELETE", path, {})
 
     def upload(self, path: str, content: Iterator[bytes], **query: Any) -> Any:
         return self._json("POST", path, query, content=content)
@@ -54,7 +73,7 @@ class Api:
     def wait_for(self, path: str, describe: Callable[[Any], str]) -> Any:
         """Follows a job to its end."""
         return _follow(
-            lambda: self.get(path),
+            lambda: self._json("GET", path, {}, waits_for=(429, 503)),
             lambda found: (
                 (describe(found), found["job"]["progress"]) if found["job"]["state"] in ("queued", "running") else None
             ),
@@ -70,10 +89,20 @@ class Api:
 
         _follow(lambda: self.get("/v1/status"), waiting)
 
-    def _json(self, method: str, path: str, query: dict[str, Any], **body: Any) -> Any:
-        with self._response(method, path, query, **body) as response:
-            response.read()
-            return response.json()
+    def _json(
+        self, method: str, path: str, query: dict[str, Any], waits_for: tuple[int, ...] = (429,), **body: Any
+    ) -> Any:
+        """A request that was over the limit did nothing, so it is sent again, unless its body was a stream."""
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while True:
+            try:
+                with self._response(method, path, query, **body) as response:
+                    response.read()
+                    return response.json()
+            except _LaterError as error:
+                if error.status not in waits_for or "content" in body or time.monotonic() + error.seconds > deadline:
+                    raise
+                time.sleep(error.seconds)
 
     @contextmanager
     def _response(self, method: str, path: str, query: dict[str, Any], **body: Any) -> Iterator[httpx.Response]:
@@ -83,9 +112,10 @@ class Api:
                 if not response.is_success:
                     response.read()
                     is_problem = response.headers.get("content-type") == "application/problem+json"
-                    raise PeerlodeError(
-                        response.json()["detail"] if is_problem else f"{self._url} answered {response.status_code}."
-                    )
+                    cause = response.json()["detail"] if is_problem else f"{self._url} answered {response.status_code}."
+                    if (seconds := response.headers.get("retry-after", "")).isdecimal():
+                        raise _LaterError(cause, response.status_code, max(int(seconds), 1))
+                    raise PeerlodeError(cause)
                 yield response
         except (httpx.TransportError, httpx.InvalidURL) as error:
             raise UnavailableError(f"The server at {self._url} cannot be reached: {error}") from None

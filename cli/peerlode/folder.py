@@ -12,10 +12,14 @@ from peerlode.output import messages
 class DataFolder:
     def __init__(self, path: Path) -> None:
         self._path, self._address, self._lock = path, path / "server-url", FileLock(path / "lock")
+        self._token = path / "gateway" / "token"
+
+    def create(self) -> None:
+        self._path.mkdir(mode=0o700, parents=True, exist_ok=True)  # records hold contact details
 
     def claim(self) -> str | None:
         """Takes the folder and returns None, or returns the URL of the server that has it."""
-        self._path.mkdir(mode=0o700, parents=True, exist_ok=True)  # records hold contact details
+        self.create()
         waited = False
         while True:
             with suppress(Timeout):
@@ -33,6 +37,16 @@ class DataFolder:
     def announce(self, url: str) -> None:
         self._address.write_text(url)
 
+    def keep_token(self, token: str) -> None:
+        """The running server takes whoever can read this for its owner. An address proves nothing: proxies have one."""
+        self._token.unlink(missing_ok=True)
+        self._token.touch(mode=0o600, exist_ok=False)
+        self._token.write_text(token)
+
+    def token(self) -> str:
+        return self._token.read_text()
+
     def close(self) -> None:
+        self._token.unlink(missing_ok=True)
         self._address.unlink(missing_ok=True)
         self._lock.release()

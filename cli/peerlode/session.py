@@ -40,12 +40,13 @@ def connect(context: typer.Context, writes: bool = False, finishes_work: bool = 
     settings = settings_of(context)
     folder = DataFolder(settings.data)
     if url := settings.server or folder.claim():
-        with closing(Api(url if "://" in url else f"http://{url}")) as api:
+        key = settings.key and settings.key.get_secret_value() if settings.server else folder.token()
+        with closing(Api(url if "://" in url else f"http://{url}", key or "")) as api:
             yield api
         return
     from peerlode.embedded import running
 
-    with closing(folder), running(settings, port=0) as url, closing(Api(url)) as api:
+    with closing(folder), running(settings, port=0) as url, closing(Api(url, folder.token())) as api:
         if finishes_work:
             api.catch_up()
         yield api

@@ -15,7 +15,7 @@ app = typer.Typer()
 
 @app.command()
 def serve(context: typer.Context) -> None:
-    """Serve the REST API on this machine, at --port (8000). Other commands on the same data folder then use it."""
+    """Serve the REST API at --port (8000), on loopback or --host. Commands on the data folder then use it."""
     from peerlode.embedded import running
     from peerlode.folder import DataFolder
 

@@ -7,6 +7,8 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from fastapi import Depends, HTTPException, Request
 
+from peerlode_core.callers import ANONYMOUS
+
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
 LARGEST_BODY = 8_000_000
 STREAMED = None  # for a body that is passed on as it arrives, to a service with a limit of its own
@@ -47,9 +49,20 @@ class Caller:
         raise HTTPException(403, f"This needs the scope {scope}, and {lacking}.", {"WWW-Authenticate": challenge})
 
 
+NOBODY = Caller("anonymous", ANONYMOUS, ANONYMOUS, frozenset())
+
+
 def sign_in() -> HTTPException:
     advice = "This needs a key or a token. Send the header `Authorization: Bearer KEY`, or set PEERLODE_KEY."
     return HTTPException(401, advice, {"WWW-Authenticate": "Bearer"})
+
+
+def refused(cause: str) -> HTTPException:
+    return HTTPException(401, cause, {"WWW-Authenticate": 'Bearer error="invalid_token"'})
+
+
+def overloaded(cause: str) -> HTTPException:
+    return HTTPException(503, f"{cause} Try again in a few seconds.", {"Retry-After": "5"})
 
 
 @dataclass(frozen=True)
@@ -57,6 +70,12 @@ class Need:
     scope: Scope | None
     anonymous: bool = True
     largest_body: int | None = LARGEST_BODY
+
+    def check(self, caller: Caller) -> None:
+        if self.scope:
+            caller.require(self.scope)
+        if not self.anonymous and caller.kind == "anonymous":
+            raise sign_in()
 
 
 def needs(
