@@ -1,5 +1,8 @@
 """The disambiguator's gRPC face for corrections, which the network's writer carries out."""
 
+from itertools import islice
+from typing import Any
+
 import sqlalchemy as sa
 from grpc import ServicerContext
 
@@ -11,6 +14,7 @@ from peerlode_core.stubs.events.v1.profile_pb2 import Profile
 from peerlode_core.worker import Worker
 from peerlode_disambiguator import doubts, store, views
 from peerlode_disambiguator import tables as t
+from peerlode_disambiguator.roster import confinement
 
 
 class Corrections(CorrectionServiceServicer):
@@ -34,18 +38,24 @@ class Corrections(CorrectionServiceServicer):
 
     def ListCorrections(self, request: pb.ListCorrectionsRequest, _: ServicerContext) -> pb.ListCorrectionsResponse:
         with self._database.read() as connection:
-            rows, cursor = paging.rows_of(
-                connection, sa.select(t.corrections), t.corrections.c.id, request.page, newest_first=True
+            audience, query = confinement.of(connection), sa.select(t.corrections)
+
+            def keep(row: Any) -> bool:
+                return audience.shows(store.heir(connection, row.person_id))
+
+            rows, cursor = audience.rows_of(
+                connection, query, t.corrections.c.id, request.page, keep, newest_first=True
             )
             return pb.ListCorrectionsResponse(items=views.corrections(connection, rows), next_cursor=cursor)
 
     def ListDoubts(self, request: pb.ListDoubtsRequest, _: ServicerContext) -> pb.ListDoubtsResponse:
         start, limit = paging.place_of(request.page), min(paging.limit_of(request.page), 100)
-        query = (
-            sa.select(t.doubts).order_by(t.doubts.c.stake.desc(), t.doubts.c.id.desc()).offset(start).limit(limit + 1)
-        )
+        query = sa.select(t.doubts).order_by(t.doubts.c.stake.desc(), t.doubts.c.id.desc())
         with self._database.read() as connection:
-            rows = connection.execute(query).all()
+            audience = confinement.of(connection)
+            with connection.execute(query if audience.is_confined else query.limit(start + limit + 1)) as found:
+                shown = (row for row in found if audience.shows(row.person_id) and audience.shows(row.other_id))
+                rows = list(islice(shown, start, start + limit + 1))
             items = [doubts.explain(connection, row) for row in rows[:limit]]
         return pb.ListDoubtsResponse(
             items=items, next_cursor=paging.cursor_at(start + limit) if len(rows) > limit else ""
@@ -58,4 +68,4 @@ class Corrections(CorrectionServiceServicer):
 
     def _profiles(self, people: list[int]) -> list[Profile]:
         with self._database.read() as connection:
-            return list(store.profiles(connection, people).values())
+            return list(store.profiles(connection, confinement.of(connection).among(people)).values())

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from peerlode_core import ids
+from peerlode_core import callers, ids
 from peerlode_core.database import delete_in, insert_all, rows_in
 from peerlode_core.errors import ConflictError, InvalidError, NotFoundError
 from peerlode_core.jobs import now
@@ -16,6 +16,7 @@ from peerlode_disambiguator import tables as t
 from peerlode_disambiguator.identity import feedback, matching
 from peerlode_disambiguator.identity.feedback import Feedback, Kind
 from peerlode_disambiguator.identity.names import LONGEST_NAME, parse
+from peerlode_disambiguator.roster import confinement
 
 
 class Recorded(NamedTuple):
@@ -43,7 +44,7 @@ def undo(connection: sa.Connection, reference: str) -> Recorded:
     row = connection.execute(
         sa.select(t.corrections).where(t.corrections.c.id == ids.CORRECTION.parse(reference))
     ).first()
-    if not row:
+    if not row or not confinement.of(connection).shows(store.heir(connection, row.person_id)):
         raise NotFoundError(f"There is no correction {reference!r}.")
     if row.kind == Kind.ERASE:
         raise ConflictError("An erasure cannot be undone: nothing of the person was kept.")
@@ -53,7 +54,8 @@ def undo(connection: sa.Connection, reference: str) -> Recorded:
         sa.select(t.corrected_mentions).where(t.corrected_mentions.c.correction_id == row.id)
     ).all()
     moved, stayed = ({side.mention_id for side in sides if side.moved == which} for which in (True, False))
-    connection.execute(sa.update(t.corrections).where(t.corrections.c.id == row.id).values(undone_at=now()))
+    undone = {"undone_at": now(), "undone_by": callers.signature()}
+    connection.execute(sa.update(t.corrections).where(t.corrections.c.id == row.id).values(undone))
     living = store.survivors(connection, filter(None, (row.person_id, row.other_id)))
     wishes: dict[int, int | None] = {}
     if row.kind in feedback.PARTING and row.person_id in living:
@@ -73,9 +75,8 @@ def mentions_of(connection: sa.Connection, person: int) -> list[Any]:
 
 def log(connection: sa.Connection, kind: Kind, person: int, **details: Any) -> int:
     number = next(take_numbers(connection, "corrections", 1))
-    connection.execute(
-        sa.insert(t.corrections).values(id=number, kind=kind, person_id=person, created_at=now(), **details)
-    )
+    made = {"created_at": now(), "made_by": callers.signature()}
+    connection.execute(sa.insert(t.corrections).values(id=number, kind=kind, person_id=person, **made, **details))
     return number
 
 

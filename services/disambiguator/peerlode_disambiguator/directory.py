@@ -16,6 +16,7 @@ from peerlode_core.database import batches, insert_all
 from peerlode_core.stubs.events.v1.profile_pb2 import Profile
 from peerlode_disambiguator import tables as t
 from peerlode_disambiguator.identity.names import parsed
+from peerlode_disambiguator.roster import confinement
 
 TIERS = 10
 MOST_WORDS = 8  # of a query
@@ -47,10 +48,10 @@ def with_word(connection: sa.Connection, word: str, start: str) -> Iterator[int]
 
 def _search(connection: sa.Connection, starts: list[str], last: str) -> Iterator[int]:
     others = {f"other{n}": f"% {start}%" for n, start in enumerate(starts[1:])}
-    seen = set()
+    seen, audience = set(), confinement.of(connection)
     with connection.execute(_query(len(others)), {"first": starts[0], "last": last, **others}) as rows:
         for person, words in rows:
-            if person not in seen and _covers(words.split(), starts):
+            if audience.shows(person) and person not in seen and _covers(words.split(), starts):
                 seen.add(person)
                 yield person
 

@@ -143,6 +143,8 @@ corrections = _table(
     sa.Column("hidden_names", sa.JSON),
     _required("created_at", sa.Text),
     sa.Column("undone_at", sa.Text),
+    _required("made_by", sa.Text, server_default=""),
+    sa.Column("undone_by", sa.Text),
 )
 corrected_mentions = _table(
     "corrected_mentions",
@@ -151,6 +153,9 @@ corrected_mentions = _table(
     _required("moved", sa.Boolean),
     _required("overrules_ids", sa.Boolean),  # the mention's source id and ORCID stayed with the person that it left
 )
+# A member has the ORCID or source id that they were listed by, or their mentions at that time, or both.
+roster = _table("roster", sa.Column("reference", sa.Text))
+roster_anchors = _keyed("roster_anchors", _key("mention_id", Id), _required("entry_id", Id))
 name_methods = _table("name_methods", _required("key", sa.Text, unique=True), sa.Column("k", sa.Integer))
 erasures = sa.Table("erasures", metadata, sa.Column("hash", sa.LargeBinary, primary_key=True))
 doubts = _table(

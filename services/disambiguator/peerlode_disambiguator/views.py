@@ -17,6 +17,7 @@ from peerlode_disambiguator import directory, profiles, records, store
 from peerlode_disambiguator import tables as t
 from peerlode_disambiguator.identity import matching
 from peerlode_disambiguator.identity.names import LONGEST_NAME, Name, in_reading_order, parse
+from peerlode_disambiguator.roster import confinement
 
 MOST_CANDIDATES = 200  # whose names a query is compared with
 
@@ -36,7 +37,8 @@ def summaries(
     connection: sa.Connection, people: Iterable[int] = (), papers: Iterable[int] = (), venues: Iterable[int] = ()
 ) -> SummarizeResponse:
     found = SummarizeResponse()
-    for number, packed in _chosen(connection, _PEOPLE, people):
+    shown = confinement.of(connection).among(people) if people else ()
+    for number, packed in _chosen(connection, _PEOPLE, shown):
         if packed:
             found.people[number].CopyFrom(profiles.summary(Profile.FromString(packed)))
     for number, source_id, title, year, name in _chosen(connection, _PAPERS, papers):
@@ -72,7 +74,9 @@ def people_named(connection: sa.Connection, name: Name) -> list[int]:
     spellings = set(store.names_matching(connection, [name]) if name.given else connection.scalars(family))
     query = sa.select(t.mentions.c.person_id).distinct().where(t.mentions.c.person_id.is_not(None))
     holders = {row.person_id for row in rows_in(connection, query, t.mentions.c.name_id, spellings)}
-    found = store.profiles(connection, holders | store.renamed_to(connection, spellings))
+    found = store.profiles(
+        connection, confinement.of(connection).among(holders | store.renamed_to(connection, spellings))
+    )
 
     def fits(profile: Profile) -> bool:
         shown = [store.parsed(printed) for printed in (profile.name, *profile.other_names)]
@@ -129,12 +133,13 @@ def papers(connection: sa.Connection, numbers: Collection[int]) -> list[Paper]:
         found[number].references.extend(map(ids.PAPER.format, cited))
     mentions = list(rows_in(connection, store.MENTIONS.order_by(t.mentions.c.position), t.mentions.c.paper_id, numbers))
     known = store.profiles(connection, filter(None, (row.person_id for row in mentions)))
+    audience = confinement.of(connection)
     # An author who is not identified yet is left out, since the name may turn out to be a hidden one.
     for row in (row for row in mentions if row.person_id in known):
         profile, name = known[row.person_id], in_reading_order(row.printed)
         shown = name if name in profile.other_names else profile.name
-        author = Authorship(position=row.position, person_id=profile.id, name=shown, affiliation=row.affiliation)
-        found[row.paper_id].authors.append(author)
+        more = {"person_id": profile.id, "affiliation": row.affiliation} if audience.shows(row.person_id) else {}
+        found[row.paper_id].authors.append(Authorship(position=row.position, name=shown, **more))
     return [found[number] for number in numbers]
 
 
@@ -147,15 +152,23 @@ def corrections(connection: sa.Connection, rows: list[Any]) -> list[Correction]:
         connection, query.where(side.c.moved), side.c.correction_id, (row.id for row in rows)
     ):
         moved[correction].append(ids.PAPER.format(paper))
+    audience = confinement.of(connection)
+
+    def shown(person: int | None) -> str:
+        is_shown = person and (not audience.is_confined or audience.shows(store.heir(connection, person)))
+        return ids.PERSON.format(person) if person and is_shown else ""
+
     return [
         Correction(
             id=ids.CORRECTION.format(row.id),
             kind=row.kind,
-            person_id=ids.PERSON.format(row.person_id),
-            other_id=ids.PERSON.format(row.other_id) if row.other_id else "",
+            person_id=shown(row.person_id),
+            other_id=shown(row.other_id),
             paper_ids=dict.fromkeys(moved[row.id]),
             created_at=row.created_at,
             undone_at=row.undone_at,
+            made_by=row.made_by,
+            undone_by=row.undone_by,
         )
         for row in rows
     ]

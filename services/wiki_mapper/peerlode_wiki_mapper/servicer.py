@@ -1,6 +1,6 @@
 """The wiki mapper's gRPC face."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +13,7 @@ from peerlode_core.clients import Clients
 from peerlode_core.database import Database
 from peerlode_core.errors import InvalidError, NotFoundError
 from peerlode_core.events import EventLog
+from peerlode_core.rosters import Confinement
 from peerlode_core.settings import Settings
 from peerlode_core.storage import counter
 from peerlode_core.stubs.disambiguator.v1.network_pb2 import GetPaperRequest
@@ -27,7 +28,7 @@ from peerlode_wiki_mapper.efs.concepts import concepts_of, reading_of
 from peerlode_wiki_mapper.efs.fields import split_fields
 from peerlode_wiki_mapper.efs.index import ExpertiseIndex
 from peerlode_wiki_mapper.efs.matching import paper_scores
-from peerlode_wiki_mapper.efs.ranking import best_papers, rank
+from peerlode_wiki_mapper.efs.ranking import Ranking, best_papers, rank
 from peerlode_wiki_mapper.graph_servicer import GraphJobs, describe_graph
 from peerlode_wiki_mapper.knowledge import Replica
 from peerlode_wiki_mapper.wikipedia.graph import Graph
@@ -45,6 +46,7 @@ class WikiMapper(GraphJobs, WikiMapperServiceServicer):
     ) -> None:
         super().__init__(settings, folder, database)
         self._changes, self._network, self._replica = changes, clients.network, Replica(database, folder)
+        self._confinement = Confinement(clients.roster)
         indexer = Worker(folder / "lease", "peerlode_wiki_mapper.consumer:Consumer", folder, database, changes)
         self._indexing = Background("wiki_mapper", self._is_behind, indexer)
         self._building.followers = [self._indexing]
@@ -57,7 +59,7 @@ class WikiMapper(GraphJobs, WikiMapperServiceServicer):
     def ScorePeople(self, request: pb.ScorePeopleRequest, _: ServicerContext) -> pb.ScorePeopleResponse:
         reader, index = self._replica.current()
         reading = reader.read(_checked(request.text))
-        ranking = rank(index, paper_scores(index, reader.graph, reading), list(request.pool))
+        ranking = self._rank(index, paper_scores(index, reader.graph, reading), request.pool)
         best = slice(max(request.limit, 0) or paging.DEFAULT_LIMIT)
         response = pb.ScorePeopleResponse(people=ranking.people[best].tolist(), scores=ranking.scores[best].tolist())
         if explained := response.people[request.explain_from : request.explain_to]:
@@ -89,7 +91,7 @@ class WikiMapper(GraphJobs, WikiMapperServiceServicer):
         for field in split_fields(concepts, index, reader):
             response.fields.append(views.field(field, reader.graph))
             if request.experts > 0:
-                ranking = rank(index, paper_scores(index, reader.graph, reading_of(field.concepts)), list(pool))
+                ranking = self._rank(index, paper_scores(index, reader.graph, reading_of(field.concepts)), pool)
                 shown = range(min(request.experts, paging.MOST_ITEMS, len(ranking.people)))
                 response.fields[-1].experts.extend(views.experts(self._network, ranking, shown, pool))
         return response
@@ -138,7 +140,7 @@ class WikiMapper(GraphJobs, WikiMapperServiceServicer):
         self, request: pb.ListCategoryExpertsRequest, _: ServicerContext
     ) -> pb.ListCategoryExpertsResponse:
         graph, index = self._browsed()
-        ranking = rank(index, browsing.category_scores(index, graph, _category(graph, request.name)))
+        ranking = self._rank(index, browsing.category_scores(index, graph, _category(graph, request.name)))
         shown, cursor = paging.slice_of(range(len(ranking.people)), request.page)
         return pb.ListCategoryExpertsResponse(
             items=views.experts(self._network, ranking, shown, {}), next_cursor=cursor
@@ -170,6 +172,12 @@ class WikiMapper(GraphJobs, WikiMapperServiceServicer):
         if not reader.graph:
             raise NotFoundError(ADVICE)
         return reader.graph, index
+
+    def _rank(self, index: ExpertiseIndex, scores: Array, pool: Iterable[int] = ()) -> Ranking:
+        """A pool's members are on the roster already. Nobody has the number 0, while an empty pool is everyone."""
+        if not (admitted := list(pool)) and (members := self._confinement.members()) is not None:
+            admitted = members.tolist() or [0]
+        return rank(index, scores, admitted)
 
     def _titles(self, papers: Sequence[int]) -> dict[int, str]:
         with self._database.read() as connection:

@@ -14,6 +14,7 @@ from peerlode_core.storage import take_numbers
 from peerlode_core.stubs.disambiguator.v1.screening_pb2 import Exclusion
 from peerlode_disambiguator import store
 from peerlode_disambiguator import tables as t
+from peerlode_disambiguator.roster import confinement
 from peerlode_disambiguator.screening.tables import exclusions
 
 CHANGES = "exclusions"  # a counter, which also numbers them
@@ -34,7 +35,8 @@ def add(connection: sa.Connection, reference: str, before: int, papers: Sequence
 
 def undo(connection: sa.Connection, public_id: str) -> Any:
     query = sa.delete(exclusions).where(exclusions.c.id == ids.EXCLUSION.parse(public_id)).returning(exclusions)
-    if not (row := connection.execute(query).first()):
+    row = connection.execute(query).first()
+    if not row or not confinement.of(connection).shows(store.heir(connection, row.person_id)):
         raise NotFoundError(f"There is no exclusion {public_id!r}.")
     take_numbers(connection, CHANGES, 1)
     return row

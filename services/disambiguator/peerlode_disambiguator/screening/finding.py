@@ -7,7 +7,7 @@ from functools import cache
 
 import sqlalchemy as sa
 
-from peerlode_core import ids
+from peerlode_core import callers, ids
 from peerlode_core.database import rows_in
 from peerlode_core.institutions import named_in, same
 from peerlode_core.stubs.disambiguator.v1.screening_pb2 import Entry
@@ -58,7 +58,9 @@ def _holders(connection: sa.Connection, entries: Sequence[Entry]) -> dict[str, s
     references = {text for entry in entries for text in (entry.person, entry.id, entry.orcid) if text}
     held = defaultdict(set, store.holders(connection, references))
     query = sa.select(t.mentions.c.email, t.mentions.c.person_id).where(t.mentions.c.person_id.is_not(None))
-    for email, person in rows_in(connection, query, t.mentions.c.email, (e.email.lower() for e in entries if e.email)):
+    is_known = callers.current() != callers.ANONYMOUS  # else anyone could try addresses until one is somebody's
+    addresses = (entry.email.lower() for entry in entries if entry.email and is_known)
+    for email, person in rows_in(connection, query, t.mentions.c.email, addresses):
         held[email].add(person)
     return held
 

@@ -26,7 +26,7 @@ from peerlode_core.stubs.common.v1 import common_pb2 as peerlode_dot_common_dot_
 from peerlode_core.stubs.events.v1 import profile_pb2 as peerlode_dot_events_dot_v1_dot_profile__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n+peerlode/disambiguator/v1/corrections.proto\x12\x19peerlode.disambiguator.v1\x1a\x1fpeerlode/common/v1/common.proto\x1a peerlode/events/v1/profile.proto\"\x94\x01\n\x0e\x43orrectRequest\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0e\n\x06person\x18\x02 \x01(\t\x12\r\n\x05other\x18\x03 \x01(\t\x12\x0e\n\x06papers\x18\x04 \x03(\t\x12\x15\n\x08position\x18\x05 \x01(\x05H\x00\x88\x01\x01\x12\x0c\n\x04name\x18\x06 \x01(\t\x12\x13\n\x0bhide_former\x18\x07 \x01(\x08\x42\x0b\n\t_position\"\x85\x01\n\nCorrection\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x11\n\tperson_id\x18\x03 \x01(\t\x12\x10\n\x08other_id\x18\x04 \x01(\t\x12\x11\n\tpaper_ids\x18\x05 \x03(\t\x12\x12\n\ncreated_at\x18\x06 \x01(\t\x12\x11\n\tundone_at\x18\x07 \x01(\t\"y\n\x0f\x43orrectResponse\x12\x39\n\ncorrection\x18\x01 \x01(\x0b\x32%.peerlode.disambiguator.v1.Correction\x12+\n\x06people\x18\x02 \x03(\x0b\x32\x1b.peerlode.events.v1.Profile\"\x19\n\x0bUndoRequest\x12\n\n\x02id\x18\x01 \x01(\t\"v\n\x0cUndoResponse\x12\x39\n\ncorrection\x18\x01 \x01(\x0b\x32%.peerlode.disambiguator.v1.Correction\x12+\n\x06people\x18\x02 \x03(\x0b\x32\x1b.peerlode.events.v1.Profile\"\x1f\n\x11UndoImportRequest\x12\n\n\x02id\x18\x01 \x01(\t\"E\n\x12UndoImportResponse\x12\x0f\n\x07removed\x18\x01 \x01(\x03\x12\x10\n\x08restored\x18\x02 \x01(\x03\x12\x0c\n\x04kept\x18\x03 \x01(\x03\"@\n\x16ListCorrectionsRequest\x12&\n\x04page\x18\x01 \x01(\x0b\x32\x18.peerlode.common.v1.Page\"d\n\x17ListCorrectionsResponse\x12\x34\n\x05items\x18\x01 \x03(\x0b\x32%.peerlode.disambiguator.v1.Correction\x12\x13\n\x0bnext_cursor\x18\x02 \x01(\t\"\xde\x02\n\x05\x44oubt\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x13\n\x0bprobability\x18\x02 \x01(\x01\x12\x31\n\x06person\x18\x03 \x01(\x0b\x32!.peerlode.common.v1.PersonSummary\x12\x30\n\x05other\x18\x04 \x01(\x0b\x32!.peerlode.common.v1.PersonSummary\x12\x30\n\x06papers\x18\x05 \x03(\x0b\x32 .peerlode.common.v1.PaperSummary\x12\x37\n\rcompared_with\x18\x06 \x03(\x0b\x32 .peerlode.common.v1.PaperSummary\x12\x18\n\x10shared_coauthors\x18\x07 \x03(\t\x12\x15\n\rshared_venues\x18\x08 \x03(\t\x12\x1b\n\x13shared_affiliations\x18\t \x03(\t\x12\x14\n\x0cshared_words\x18\n \x03(\t\";\n\x11ListDoubtsRequest\x12&\n\x04page\x18\x01 \x01(\x0b\x32\x18.peerlode.common.v1.Page\"Z\n\x12ListDoubtsResponse\x12/\n\x05items\x18\x01 \x03(\x0b\x32 .peerlode.disambiguator.v1.Doubt\x12\x13\n\x0bnext_cursor\x18\x02 \x01(\t\"=\n\x12ResolveNameRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06method\x18\x02 \x01(\t\x12\t\n\x01k\x18\x03 \x01(\x05\"B\n\x13ResolveNameResponse\x12+\n\x06people\x18\x01 \x03(\x0b\x32\x1b.peerlode.events.v1.Profile2\x8c\x05\n\x11\x43orrectionService\x12`\n\x07\x43orrect\x12).peerlode.disambiguator.v1.CorrectRequest\x1a*.peerlode.disambiguator.v1.CorrectResponse\x12W\n\x04Undo\x12&.peerlode.disambiguator.v1.UndoRequest\x1a\'.peerlode.disambiguator.v1.UndoResponse\x12i\n\nUndoImport\x12,.peerlode.disambiguator.v1.UndoImportRequest\x1a-.peerlode.disambiguator.v1.UndoImportResponse\x12x\n\x0fListCorrections\x12\x31.peerlode.disambiguator.v1.ListCorrectionsRequest\x1a\x32.peerlode.disambiguator.v1.ListCorrectionsResponse\x12i\n\nListDoubts\x12,.peerlode.disambiguator.v1.ListDoubtsRequest\x1a-.peerlode.disambiguator.v1.ListDoubtsResponse\x12l\n\x0bResolveName\x12-.peerlode.disambiguator.v1.ResolveNameRequest\x1a..peerlode.disambiguator.v1.ResolveNameResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n+peerlode/disambiguator/v1/corrections.proto\x12\x19peerlode.disambiguator.v1\x1a\x1fpeerlode/common/v1/common.proto\x1a peerlode/events/v1/profile.proto\"\x94\x01\n\x0e\x43orrectRequest\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0e\n\x06person\x18\x02 \x01(\t\x12\r\n\x05other\x18\x03 \x01(\t\x12\x0e\n\x06papers\x18\x04 \x03(\t\x12\x15\n\x08position\x18\x05 \x01(\x05H\x00\x88\x01\x01\x12\x0c\n\x04name\x18\x06 \x01(\t\x12\x13\n\x0bhide_former\x18\x07 \x01(\x08\x42\x0b\n\t_position\"\xa9\x01\n\nCorrection\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x11\n\tperson_id\x18\x03 \x01(\t\x12\x10\n\x08other_id\x18\x04 \x01(\t\x12\x11\n\tpaper_ids\x18\x05 \x03(\t\x12\x12\n\ncreated_at\x18\x06 \x01(\t\x12\x11\n\tundone_at\x18\x07 \x01(\t\x12\x0f\n\x07made_by\x18\x08 \x01(\t\x12\x11\n\tundone_by\x18\t \x01(\t\"y\n\x0f\x43orrectResponse\x12\x39\n\ncorrection\x18\x01 \x01(\x0b\x32%.peerlode.disambiguator.v1.Correction\x12+\n\x06people\x18\x02 \x03(\x0b\x32\x1b.peerlode.events.v1.Profile\"\x19\n\x0bUndoRequest\x12\n\n\x02id\x18\x01 \x01(\t\"v\n\x0cUndoResponse\x12\x39\n\ncorrection\x18\x01 \x01(\x0b\x32%.peerlode.disambiguator.v1.Correction\x12+\n\x06people\x18\x02 \x03(\x0b\x32\x1b.peerlode.events.v1.Profile\"\x1f\n\x11UndoImportRequest\x12\n\n\x02id\x18\x01 \x01(\t\"E\n\x12UndoImportResponse\x12\x0f\n\x07removed\x18\x01 \x01(\x03\x12\x10\n\x08restored\x18\x02 \x01(\x03\x12\x0c\n\x04kept\x18\x03 \x01(\x03\"@\n\x16ListCorrectionsRequest\x12&\n\x04page\x18\x01 \x01(\x0b\x32\x18.peerlode.common.v1.Page\"d\n\x17ListCorrectionsResponse\x12\x34\n\x05items\x18\x01 \x03(\x0b\x32%.peerlode.disambiguator.v1.Correction\x12\x13\n\x0bnext_cursor\x18\x02 \x01(\t\"\xde\x02\n\x05\x44oubt\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x13\n\x0bprobability\x18\x02 \x01(\x01\x12\x31\n\x06person\x18\x03 \x01(\x0b\x32!.peerlode.common.v1.PersonSummary\x12\x30\n\x05other\x18\x04 \x01(\x0b\x32!.peerlode.common.v1.PersonSummary\x12\x30\n\x06papers\x18\x05 \x03(\x0b\x32 .peerlode.common.v1.PaperSummary\x12\x37\n\rcompared_with\x18\x06 \x03(\x0b\x32 .peerlode.common.v1.PaperSummary\x12\x18\n\x10shared_coauthors\x18\x07 \x03(\t\x12\x15\n\rshared_venues\x18\x08 \x03(\t\x12\x1b\n\x13shared_affiliations\x18\t \x03(\t\x12\x14\n\x0cshared_words\x18\n \x03(\t\";\n\x11ListDoubtsRequest\x12&\n\x04page\x18\x01 \x01(\x0b\x32\x18.peerlode.common.v1.Page\"Z\n\x12ListDoubtsResponse\x12/\n\x05items\x18\x01 \x03(\x0b\x32 .peerlode.disambiguator.v1.Doubt\x12\x13\n\x0bnext_cursor\x18\x02 \x01(\t\"=\n\x12ResolveNameRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06method\x18\x02 \x01(\t\x12\t\n\x01k\x18\x03 \x01(\x05\"B\n\x13ResolveNameResponse\x12+\n\x06people\x18\x01 \x03(\x0b\x32\x1b.peerlode.events.v1.Profile2\x8c\x05\n\x11\x43orrectionService\x12`\n\x07\x43orrect\x12).peerlode.disambiguator.v1.CorrectRequest\x1a*.peerlode.disambiguator.v1.CorrectResponse\x12W\n\x04Undo\x12&.peerlode.disambiguator.v1.UndoRequest\x1a\'.peerlode.disambiguator.v1.UndoResponse\x12i\n\nUndoImport\x12,.peerlode.disambiguator.v1.UndoImportRequest\x1a-.peerlode.disambiguator.v1.UndoImportResponse\x12x\n\x0fListCorrections\x12\x31.peerlode.disambiguator.v1.ListCorrectionsRequest\x1a\x32.peerlode.disambiguator.v1.ListCorrectionsResponse\x12i\n\nListDoubts\x12,.peerlode.disambiguator.v1.ListDoubtsRequest\x1a-.peerlode.disambiguator.v1.ListDoubtsResponse\x12l\n\x0bResolveName\x12-.peerlode.disambiguator.v1.ResolveNameRequest\x1a..peerlode.disambiguator.v1.ResolveNameResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,31 +36,31 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CORRECTREQUEST']._serialized_start=142
   _globals['_CORRECTREQUEST']._serialized_end=290
   _globals['_CORRECTION']._serialized_start=293
-  _globals['_CORRECTION']._serialized_end=426
-  _globals['_CORRECTRESPONSE']._serialized_start=428
-  _globals['_CORRECTRESPONSE']._serialized_end=549
-  _globals['_UNDOREQUEST']._serialized_start=551
-  _globals['_UNDOREQUEST']._serialized_end=576
-  _globals['_UNDORESPONSE']._serialized_start=578
-  _globals['_UNDORESPONSE']._serialized_end=696
-  _globals['_UNDOIMPORTREQUEST']._serialized_start=698
-  _globals['_UNDOIMPORTREQUEST']._serialized_end=729
-  _globals['_UNDOIMPORTRESPONSE']._serialized_start=731
-  _globals['_UNDOIMPORTRESPONSE']._serialized_end=800
-  _globals['_LISTCORRECTIONSREQUEST']._serialized_start=802
-  _globals['_LISTCORRECTIONSREQUEST']._serialized_end=866
-  _globals['_LISTCORRECTIONSRESPONSE']._serialized_start=868
-  _globals['_LISTCORRECTIONSRESPONSE']._serialized_end=968
-  _globals['_DOUBT']._serialized_start=971
-  _globals['_DOUBT']._serialized_end=1321
-  _globals['_LISTDOUBTSREQUEST']._serialized_start=1323
-  _globals['_LISTDOUBTSREQUEST']._serialized_end=1382
-  _globals['_LISTDOUBTSRESPONSE']._serialized_start=1384
-  _globals['_LISTDOUBTSRESPONSE']._serialized_end=1474
-  _globals['_RESOLVENAMEREQUEST']._serialized_start=1476
-  _globals['_RESOLVENAMEREQUEST']._serialized_end=1537
-  _globals['_RESOLVENAMERESPONSE']._serialized_start=1539
-  _globals['_RESOLVENAMERESPONSE']._serialized_end=1605
-  _globals['_CORRECTIONSERVICE']._serialized_start=1608
-  _globals['_CORRECTIONSERVICE']._serialized_end=2260
+  _globals['_CORRECTION']._serialized_end=462
+  _globals['_CORRECTRESPONSE']._serialized_start=464
+  _globals['_CORRECTRESPONSE']._serialized_end=585
+  _globals['_UNDOREQUEST']._serialized_start=587
+  _globals['_UNDOREQUEST']._serialized_end=612
+  _globals['_UNDORESPONSE']._serialized_start=614
+  _globals['_UNDORESPONSE']._serialized_end=732
+  _globals['_UNDOIMPORTREQUEST']._serialized_start=734
+  _globals['_UNDOIMPORTREQUEST']._serialized_end=765
+  _globals['_UNDOIMPORTRESPONSE']._serialized_start=767
+  _globals['_UNDOIMPORTRESPONSE']._serialized_end=836
+  _globals['_LISTCORRECTIONSREQUEST']._serialized_start=838
+  _globals['_LISTCORRECTIONSREQUEST']._serialized_end=902
+  _globals['_LISTCORRECTIONSRESPONSE']._serialized_start=904
+  _globals['_LISTCORRECTIONSRESPONSE']._serialized_end=1004
+  _globals['_DOUBT']._serialized_start=1007
+  _globals['_DOUBT']._serialized_end=1357
+  _globals['_LISTDOUBTSREQUEST']._serialized_start=1359
+  _globals['_LISTDOUBTSREQUEST']._serialized_end=1418
+  _globals['_LISTDOUBTSRESPONSE']._serialized_start=1420
+  _globals['_LISTDOUBTSRESPONSE']._serialized_end=1510
+  _globals['_RESOLVENAMEREQUEST']._serialized_start=1512
+  _globals['_RESOLVENAMEREQUEST']._serialized_end=1573
+  _globals['_RESOLVENAMERESPONSE']._serialized_start=1575
+  _globals['_RESOLVENAMERESPONSE']._serialized_end=1641
+  _globals['_CORRECTIONSERVICE']._serialized_start=1644
+  _globals['_CORRECTIONSERVICE']._serialized_end=2296
 # @@protoc_insertion_point(module_scope)

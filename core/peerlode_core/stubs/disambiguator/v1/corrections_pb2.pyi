@@ -77,12 +77,17 @@ class Correction(_message.Message):
     PAPER_IDS_FIELD_NUMBER: _builtins.int
     CREATED_AT_FIELD_NUMBER: _builtins.int
     UNDONE_AT_FIELD_NUMBER: _builtins.int
+    MADE_BY_FIELD_NUMBER: _builtins.int
+    UNDONE_BY_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     kind: _builtins.str
     person_id: _builtins.str
     other_id: _builtins.str
     created_at: _builtins.str
     undone_at: _builtins.str
+    made_by: _builtins.str
+    """The name and id of a key, or of a token's bearer."""
+    undone_by: _builtins.str
     @_builtins.property
     def paper_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     def __init__(
@@ -95,10 +100,12 @@ class Correction(_message.Message):
         paper_ids: _abc.Iterable[_builtins.str] | None = ...,
         created_at: _builtins.str = ...,
         undone_at: _builtins.str = ...,
+        made_by: _builtins.str = ...,
+        undone_by: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at", "id", b"id", "kind", b"kind", "other_id", b"other_id", "paper_ids", b"paper_ids", "person_id", b"person_id", "undone_at", b"undone_at"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at", "id", b"id", "kind", b"kind", "made_by", b"made_by", "other_id", b"other_id", "paper_ids", b"paper_ids", "person_id", b"person_id", "undone_at", b"undone_at", "undone_by", b"undone_by"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
