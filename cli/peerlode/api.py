@@ -53,8 +53,8 @@ class Api:
     def upload(self, path: str, content: Iterator[bytes], **query: Any) -> Any:
         return self._json("POST", path, query, content=content)
 
-    def download(self, path: str) -> Iterator[bytes]:
-        with self._response("GET", path, {}) as response:
+    def download(self, path: str, **query: Any) -> Iterator[bytes]:
+        with self._response("GET", path, query) as response:
             yield from response.iter_bytes()
 
     def collect(self, path: str, limit: int, body: Any = None, **query: Any) -> Any:

@@ -167,7 +167,7 @@ async def test_a_body_must_be_small_enough_and_must_arrive(client, monkeypatch):
 
 
 @synchronous
-async def test_event_streams_hold_no_place_and_end_with_their_key(client, _):
+async def test_event_streams_hold_no_place_and_end_with_their_key(client, monkeypatch):
     key = keys.create(client.database, "watcher", ["read"], "owner").key
     streams = [asyncio.create_task(client.get("/v1/work/events", headers=bearing(key))) for _ in range(40)]
     await until(lambda: len(client.entered) == 40)
@@ -177,7 +177,7 @@ async def test_event_streams_hold_no_place_and_end_with_their_key(client, _):
 
 
 @synchronous
-async def test_a_route_that_declares_nothing_is_for_admins(client, _):
+async def test_a_route_that_declares_nothing_is_for_admins(client, monkeypatch):
     key = keys.create(client.database, "all but admin", ["contact", "write"], "owner").key
     for path in "/v1/forgotten", "/forgotten":
         for method in "GET", "HEAD":
