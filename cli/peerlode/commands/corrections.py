@@ -21,6 +21,12 @@ def merge(context: typer.Context, person: Person, other: Person, form: FormatOpt
 
 
 @app.command(rich_help_panel=PANEL)
+def separate(context: typer.Context, person: Person, other: Person, form: FormatOption = Format.TABLE) -> None:
+    """These are two people, and stay so."""
+    _correct(context, form, kind="separate", person=person, other=other)
+
+
+@app.command(rich_help_panel=PANEL)
 def split(context: typer.Context, person: Person, papers: list[str], form: FormatOption = Format.TABLE) -> None:
     """These papers are by one other person. The larger part keeps the id."""
     _correct(context, form, kind="split", person=person, papers=papers)

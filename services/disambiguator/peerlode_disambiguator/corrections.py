@@ -30,6 +30,8 @@ def record(connection: sa.Connection, kind: Kind, request: CorrectRequest) -> Re
     own = mentions_of(connection, person)
     if kind is Kind.MERGE:
         return _merge(connection, person, own, store.find_person(connection, request.other))
+    if kind is Kind.SEPARATE:
+        return _separate(connection, person, own, store.find_person(connection, request.other))
     if kind is Kind.RENAME:
         return _rename(connection, person, own, " ".join(request.name.split()), request.hide_former)
     papers = {store.find_paper(connection, reference) for reference in request.papers}
@@ -58,9 +60,9 @@ def undo(connection: sa.Connection, reference: str) -> Recorded:
     connection.execute(sa.update(t.corrections).where(t.corrections.c.id == row.id).values(undone))
     living = store.survivors(connection, filter(None, (row.person_id, row.other_id)))
     wishes: dict[int, int | None] = {}
-    if row.kind in feedback.PARTING and row.person_id in living:
+    if row.kind in (Kind.SPLIT, Kind.DISOWN) and row.person_id in living:
         wishes = dict.fromkeys(moved | stayed, living[row.person_id])
-    elif row.other_id:
+    elif row.other_id and row.kind != Kind.SEPARATE:
         _release(connection, row.id, moved, stayed)
         if row.other_id in living and living[row.other_id] in (row.other_id, living.get(row.person_id)):
             wishes = dict.fromkeys(moved, row.other_id)
@@ -88,6 +90,13 @@ def _merge(connection: sa.Connection, person: int, own: list[Any], other: int) -
     if together := {row.paper_id for row in own} & {row.paper_id for row in theirs}:
         raise ConflictError(f"They are both authors of {ids.PAPER.format(min(together))}, so they are two people.")
     return Recorded(number, _ids(own + theirs), dict.fromkeys(_ids(theirs), person))
+
+
+def _separate(connection: sa.Connection, person: int, own: list[Any], other: int) -> Recorded:
+    if other == person:
+        raise ConflictError("Those two are one person. Split their papers instead.")
+    theirs = mentions_of(connection, other)
+    return Recorded(_store(connection, Kind.SEPARATE, person, theirs, own, other_id=other), _ids(own + theirs), {})
 
 
 def _part(connection: sa.Connection, kind: Kind, person: int, own: list[Any], papers: set[int]) -> Recorded:

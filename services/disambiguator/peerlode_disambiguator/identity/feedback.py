@@ -16,6 +16,7 @@ from peerlode_disambiguator.identity.mentions import Rule
 
 class Kind(StrEnum):
     MERGE = "merge"
+    SEPARATE = "separate"
     SPLIT = "split"
     CLAIM = "claim"
     DISOWN = "disown"
@@ -23,8 +24,8 @@ class Kind(StrEnum):
     ERASE = "erase"
 
 
-PARTING = Kind.SPLIT, Kind.DISOWN
-MOVING = *PARTING, Kind.CLAIM
+PARTING = Kind.SPLIT, Kind.DISOWN, Kind.SEPARATE
+MOVING = Kind.SPLIT, Kind.DISOWN, Kind.CLAIM
 
 
 @dataclass

@@ -15,7 +15,7 @@ from peerlode_core.database import delete_in, insert_all, rows_in
 from peerlode_core.storage import counter, set_counter
 from peerlode_disambiguator import holding
 from peerlode_disambiguator import tables as t
-from peerlode_disambiguator.identity.feedback import PARTING
+from peerlode_disambiguator.identity.feedback import Kind
 
 VERSION = "roster"  # a counter: 0 without a roster, else random, so that a restored one is never taken for another
 _SINCE = "roster_since"  # the last correction before it was set
@@ -80,7 +80,7 @@ def _disowned(connection: sa.Connection) -> set[int]:
         sa.select(made.id, t.roster_anchors.c.entry_id, side.moved, side.mention_id)
         .join_from(t.corrections, t.corrected_mentions, side.correction_id == made.id)
         .join(t.roster_anchors, t.roster_anchors.c.mention_id == side.mention_id)
-        .where(made.id > counter(connection, _SINCE), made.kind.in_(list(PARTING)), holding.IN_FORCE)
+        .where(made.id > counter(connection, _SINCE), made.kind.in_([Kind.SPLIT, Kind.DISOWN]), holding.IN_FORCE)
     )
     partings = defaultdict[tuple[int, int], tuple[set[int], set[int]]](lambda: (set(), set()))
     for correction, entry, moved, mention in connection.execute(query.order_by(made.id)):

@@ -32,10 +32,10 @@ class CorrectRequest(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     HIDE_FORMER_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
-    """One of "merge", "split", "claim", "disown", "rename" and "erase"."""
+    """One of "merge", "separate", "split", "claim", "disown", "rename" and "erase"."""
     person: _builtins.str
     other: _builtins.str
-    """merge: the person whose id will redirect."""
+    """merge: the person whose id will redirect. separate: the other person."""
     position: _builtins.int
     """claim: which author, from 0, if the name does not tell."""
     name: _builtins.str
