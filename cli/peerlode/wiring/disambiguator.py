@@ -2,10 +2,12 @@
 
 from peerlode.wiring import EXTRACTED, Parts, Reader, Site
 from peerlode_core.stubs.disambiguator.v1.corrections_pb2_grpc import add_CorrectionServiceServicer_to_server
+from peerlode_core.stubs.disambiguator.v1.facts_pb2_grpc import add_FactServiceServicer_to_server
 from peerlode_core.stubs.disambiguator.v1.network_pb2_grpc import add_NetworkServiceServicer_to_server
 from peerlode_core.stubs.disambiguator.v1.screening_pb2_grpc import add_ScreeningServiceServicer_to_server
 from peerlode_disambiguator import tables
 from peerlode_disambiguator.correction_servicer import Corrections
+from peerlode_disambiguator.facts.servicer import Facts
 from peerlode_disambiguator.screening.servicer import Screening
 from peerlode_disambiguator.servicer import Network
 
@@ -16,6 +18,7 @@ def assemble(site: Site) -> Parts:
     network = Network(site.settings, site.folder, site.database, site.log(EXTRACTED))
     add_NetworkServiceServicer_to_server(network, site.server)
     add_CorrectionServiceServicer_to_server(Corrections(site.database, network.worker), site.server)
+    add_FactServiceServicer_to_server(Facts(site.database, network.worker), site.server)
     add_ScreeningServiceServicer_to_server(Screening(site.database), site.server)
     parts = Parts([network.background], [network.worker], {EXTRACTED: Reader(network.background, network.consumed)})
     if site.settings.kafka_servers:
