@@ -75,7 +75,9 @@ class Cluster:
         for replica in [replica.start() for name in names for replica in self.replicas[name]]:
             replica.wait()
         with self.client() as client:
-            client.until("/readyz", bool, patient=True)
+            client.until(
+                "/v1/status", lambda status: all(service["up"] for service in status["services"]), patient=True
+            )
 
     def kill(self, names=PROCESSES):
         for name in names:

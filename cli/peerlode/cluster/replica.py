@@ -39,7 +39,7 @@ class Replica:
         site = Site(settings, folder, database, clients, self._listener.server, self._log)
         self._parts: Parts = databases.wiring_of(name).assemble(site)
         self._posts = {loop: self._post(loop, number) for number, loop in enumerate(self._parts.loops)}
-        self._loops, self._receivers = self._parts.loops + self._parts.local_loops, list[Receiver]()
+        self._loops = self._parts.loops + self._parts.local_loops
         for stream in STREAMS:
             if stream.producer == name:
                 self._relay(stream)
@@ -68,8 +68,6 @@ class Replica:
         deadline = time.monotonic() + 2
         for loop in self._loops:
             loop.join(max(deadline - time.monotonic(), 0))
-        for receiver in self._receivers:
-            receiver.close()
 
     def _log(self, stream: Stream) -> InboxLog[Any]:
         return InboxLog(self._database, stream.name, stream.kind)
@@ -92,9 +90,8 @@ class Replica:
         reader.loop.worker = Quarantine(reader.loop.worker, self._broker, log, self._name, reader.position)
         receiver = Receiver(self._database, self._broker, log, self._name, reader.position)
         receiver.on_arrival = reader.loop.wake
-        self._receivers.append(receiver)
-        loop = Background("receiver", lambda: self.lease.is_connected, receiver)
-        loop.post.waits_out = True
+        loop = Background("receiver", lambda: True, receiver)
+        self._post(loop, stream.name)
         self._loops.append(loop)
 
     def _show_standing(self) -> None:

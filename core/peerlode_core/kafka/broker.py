@@ -66,8 +66,6 @@ class Broker:
             group_id=group and self.named(group),
             enable_auto_commit=False,
             auto_offset_reset="earliest",
-            session_timeout_ms=WAIT_SECONDS * 1000,
-            heartbeat_interval_ms=1000,
             allow_auto_create_topics=False,
         )
 

@@ -8,11 +8,10 @@ from typing import Any
 import sqlalchemy as sa
 from google.protobuf.message import DecodeError
 from kafka import KafkaConsumer, OffsetAndMetadata, TopicPartition
-from kafka.errors import CommitFailedError
 
 from peerlode_core.database import Database
 from peerlode_core.kafka import dead_letters, framing
-from peerlode_core.kafka.broker import Broker, Lasting
+from peerlode_core.kafka.broker import WAIT_SECONDS, Broker, Lasting
 from peerlode_core.kafka.inbox import InboxLog
 from peerlode_core.storage import counter
 
@@ -21,23 +20,20 @@ _log = logging.getLogger(__name__)
 
 
 class Receiver:
-    """Every replica runs one. The group gives the topic's one partition to one of them."""
+    """The lease, not a rebalance, says which replica reads the one partition. The group keeps the offset."""
 
     def __init__(
         self, database: Database, broker: Broker, log: InboxLog[Any], service: str, applied: Callable[[], int]
     ) -> None:
         self._database, self._broker, self._log, self._service, self._applied = database, broker, log, service, applied
-        self._partition, self._consumer = TopicPartition(broker.named(log.stream), 0), Lasting(broker, self._subscribed)
+        self._partition, self._consumer = TopicPartition(broker.named(log.stream), 0), Lasting(broker, self._connected)
         self._unapplied: deque[tuple[int, int]] = deque()  # the offset to commit once a position is applied
         self._parts: dict[tuple[int, int], bytes] = {}
         self.on_arrival: Callable[[], None] = lambda: None
 
     def step(self) -> None:
         with self._consumer.used() as consumer:
-            records = consumer.poll(POLL_MS, max_records=32).get(self._partition)
-            if self._partition not in consumer.assignment():
-                self._unapplied.clear()
-            elif records:
+            if records := consumer.poll(POLL_MS, max_records=32).get(self._partition):
                 self._take(records)
             if self._unapplied:
                 self._commit(consumer)
@@ -45,14 +41,10 @@ class Receiver:
     def rest(self) -> None:
         """There is nothing to give back."""
 
-    def close(self) -> None:
-        """Leaves the group, so that another replica takes over at once."""
-        self._consumer.close()
-
-    def _subscribed(self) -> KafkaConsumer:
+    def _connected(self) -> KafkaConsumer:
         self._unapplied.clear()
         consumer = self._broker.consumer(group_of(self._service, self._log.stream))
-        consumer.subscribe([self._partition.topic])
+        consumer.assign([self._partition])
         return consumer
 
     def _take(self, records: list[Any]) -> None:
@@ -93,10 +85,7 @@ class Receiver:
         with self._database.write() as connection:
             self._log.expire(connection, applied)
             note = framing.acknowledgement(counter(connection, framing.EPOCH), applied)
-        try:
-            consumer.commit({self._partition: OffsetAndMetadata(offset, note, -1)})
-        except CommitFailedError:  # the group is changing; a new member starts from the last commit
-            self._consumer.close()
+        consumer.commit({self._partition: OffsetAndMetadata(offset, note, -1)}, WAIT_SECONDS * 1000)
 
 
 def group_of(service: str, stream: str) -> str:
