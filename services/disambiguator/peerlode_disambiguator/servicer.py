@@ -9,7 +9,7 @@ from grpc import ServicerContext
 
 from peerlode_core import ids, paging
 from peerlode_core.background import Background
-from peerlode_core.database import Database
+from peerlode_core.database import Database, batches
 from peerlode_core.events import EventLog
 from peerlode_core.settings import Settings
 from peerlode_core.storage import counter
@@ -17,10 +17,11 @@ from peerlode_core.stubs.common.v1.common_pb2 import Backlog, Page
 from peerlode_core.stubs.disambiguator.v1 import network_pb2 as pb
 from peerlode_core.stubs.disambiguator.v1.network_pb2_grpc import NetworkServiceServicer
 from peerlode_core.stubs.events.v1.internal_pb2 import PapersExtracted
-from peerlode_core.stubs.events.v1.profile_pb2 import Profile, ProfileChanged
+from peerlode_core.stubs.events.v1.profile_pb2 import Profile
 from peerlode_core.worker import Worker
 from peerlode_disambiguator import backlog, directory, erasures, lookups, store, views
 from peerlode_disambiguator import tables as t
+from peerlode_disambiguator.roster import confinement, feed
 
 _LIVING = t.persons.c.profile.is_not(None)
 _VENUES = sa.select(t.venues.c.id).where(t.venues.c.id == t.venues.c.main_id, t.venues.c.paper_count > 0)
@@ -53,6 +54,8 @@ class Network(NetworkServiceServicer):
                 numbers, cursor = paging.slice_of(
                     views.people_named(connection, store.parsed(request.name)), request.page
                 )
+            elif (audience := confinement.of(connection)).is_confined:
+                numbers, cursor = paging.slice_of(audience.in_order, request.page)
             else:
                 rows, cursor = paging.rows_of(
                     connection, sa.select(t.persons.c.id).where(_LIVING), t.persons.c.id, request.page
@@ -129,8 +132,9 @@ class Network(NetworkServiceServicer):
             .order_by(t.papers.c.id, mention.position)
         )
         with self._database.read() as connection:
+            audience = confinement.of(connection)
             for query in by_record, by_paper:
-                for rows in connection.execute(query).partitions(10_000):
+                for rows in batches((row for row in connection.execute(query) if audience.shows(row[3])), 10_000):
                     yield pb.ExportAuthorshipsResponse(
                         papers=[source_id or ids.PAPER.format(paper) for source_id, paper, _, _ in rows],
                         positions=[row[2] for row in rows],
@@ -143,11 +147,8 @@ class Network(NetworkServiceServicer):
 
     def ListChanges(self, request: pb.ListChangesRequest, _: ServicerContext) -> pb.ListChangesResponse:
         with self._database.read() as connection:
-            rows, _cursor = paging.rows_of(connection, sa.select(t.profile_events), t.profile_events.c.id, request.page)
-        cursor = paging.cursor_at(rows[-1].id if rows else paging.place_of(request.page))
-        return pb.ListChangesResponse(
-            items=[ProfileChanged.FromString(row.payload) for row in rows], next_cursor=cursor
-        )
+            items, cursor = feed.changes(connection, request.page)
+        return pb.ListChangesResponse(items=items, next_cursor=cursor)
 
     def GetImportOutcome(self, request: pb.GetImportOutcomeRequest, _: ServicerContext) -> pb.GetImportOutcomeResponse:
         columns = t.imports.c["added", "updated", "unchanged", "undone", "network_position"]
@@ -161,7 +162,8 @@ class Network(NetworkServiceServicer):
     def GetStatus(self, request: pb.GetStatusRequest, _: ServicerContext) -> pb.GetStatusResponse:
         waiting = self._backlog()
         with self._database.read() as connection:
-            people = connection.scalar(sa.select(sa.func.count(t.mentions.c.person_id.distinct())))
+            audience, everyone = confinement.of(connection), sa.select(sa.func.count(t.mentions.c.person_id.distinct()))
+            people = len(audience.in_order) if audience.is_confined else connection.scalar(everyone)
             papers, venues = (
                 connection.scalar(sa.select(sa.func.count()).select_from(rows)) or 0
                 for rows in (t.papers, _VENUES.subquery())

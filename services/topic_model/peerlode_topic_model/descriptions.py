@@ -20,13 +20,14 @@ class _Columns:
         self._rows = np.repeat(np.arange(len(table.ids), dtype=np.int32), np.diff(table.starts))[order]
         self._starts = np.searchsorted(table.topics[order], np.arange(topics + 1))
 
-    def likeliest(self, mixture: Array, count: int) -> Ranking:
+    def likeliest(self, mixture: Array, count: int, among: Array | None = None) -> Ranking:
         """By Σ_z P(thing|z) · mixture[z]."""
         scores = np.zeros(len(self._ids))
         for topic in np.flatnonzero(mixture):
             part = slice(self._starts[topic], self._starts[topic + 1])
             scores[self._rows[part]] += self._counts[part] * (mixture[topic] / (self._counts[part].sum() or 1))
         present = np.flatnonzero(scores)
+        present = present if among is None else present[np.isin(self._ids[present], among)]
         best = present[np.argsort(-scores[present], kind="stable")[:count]]
         return list(zip(self._ids[best].tolist(), scores[best].tolist(), strict=True))
 

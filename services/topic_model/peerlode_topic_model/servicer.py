@@ -15,6 +15,7 @@ from peerlode_core.clients import Clients
 from peerlode_core.database import Database
 from peerlode_core.errors import ConflictError, InvalidError, NotFoundError
 from peerlode_core.events import EventLog
+from peerlode_core.rosters import Confinement
 from peerlode_core.settings import MOST_SWEEPS, MOST_TOPICS, Settings
 from peerlode_core.storage import blob, blob_pieces, counter
 from peerlode_core.stubs.disambiguator.v1 import network_pb2
@@ -37,6 +38,7 @@ class Topics(TopicModelServiceServicer):
     ) -> None:
         self._settings, self._database, self._changes, self._network = settings, database, changes, clients.network
         self._loaded: dict[str, Descriptions] = {}
+        self._confinement = Confinement(clients.roster)
         self._loading = threading.Lock()
         self.worker = Worker(folder / "lease", "peerlode_topic_model.consumer:Consumer", settings, database, changes)
         self.background = Background("topic_model", lambda: self._stage() is not None, self.worker)
@@ -79,7 +81,7 @@ class Topics(TopicModelServiceServicer):
             venue=venue,
             topics=described.model.leading(mixture, SHOWN),
             words=_words(described, mixture),
-            people=self._people(described.people.likeliest(mixture, SHOWN)),
+            people=self._people(described.people.likeliest(mixture, SHOWN, self._confinement.members())),
         )
 
     def InferTopics(self, request: pb.InferTopicsRequest, _: ServicerContext) -> pb.InferTopicsResponse:
@@ -160,7 +162,7 @@ class Topics(TopicModelServiceServicer):
             label=model.labels[topic],
             share=model.totals[topic] / (model.totals.sum() or 1),
             words=_words(described, mixture),
-            people=self._people(described.people.likeliest(mixture, SHOWN)),
+            people=self._people(described.people.likeliest(mixture, SHOWN, self._confinement.members())),
             venues=self._venues(described.venues.likeliest(mixture, SHOWN)),
             years=[pb.YearShare(year=year, share=share) for year, share in described.topic_years(topic)],
         )
