@@ -9,7 +9,7 @@ from peerlode_core.stubs.disambiguator.v1.screening_pb2 import Dossier, Entry
 
 class Workplace(NamedTuple):
     place: str
-    year: int = 0  # when it was last printed; 0 if a sheet gives it
+    year: int = 0  # when it was last printed; 0 if a sheet, a homepage or an editor gives it
     is_current: bool = True
 
     def counts(self, since: float) -> bool:
@@ -28,14 +28,14 @@ def shared(one: Workplace, other: Workplace) -> str:
 
 
 def workplaces(entry: Entry, people: Iterable[int], dossiers: Mapping[int, Dossier]) -> list[Workplace]:
-    """A person's latest papers tell where they are now, unless the sheet does."""
+    """A person's latest papers tell where they are now, unless the sheet does. A post without a year is current."""
     found = [
         Workplace(place) for place in (entry.affiliation, entry.email.rpartition("@")[2].lower()) if named_in(place)
     ]
     for person in people:
         posts = [post for post in dossiers[person].posts if named_in(post.place)] if person in dossiers else []
         latest = None if named_in(entry.affiliation) else max((post.year for post in posts), default=0)
-        found += [Workplace(post.place, post.year, post.year == latest) for post in posts]
+        found += [Workplace(post.place, post.year, post.year in (0, latest)) for post in posts]
     return sorted(found, key=lambda one: -(one.year or 10_000))
 
 
