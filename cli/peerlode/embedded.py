@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
+import grpc
+
 from peerlode import databases
 from peerlode.wiring import SERVICES, STREAMS, Site, Stream, gateway
 from peerlode_core import rpc
@@ -82,6 +84,9 @@ def services(settings: Settings) -> Iterator[Clients]:
             for service in parts.values():
                 for worker in service.workers + service.local_workers:
                     worker.close()
+            for step in (step for service in parts.values() for step in service.last_steps):
+                with suppress(UnavailableError, grpc.RpcError):  # the next start does it
+                    step()
             server.stop(grace=1).wait()
             for loop in loops:
                 loop.join()

@@ -66,3 +66,4 @@ class Parts:
     readers: dict[Stream, Reader] = field(default_factory=dict)
     local_loops: list[Background] = field(default_factory=list)
     local_workers: list[Worker] = field(default_factory=list)
+    last_steps: list[Callable[[], None]] = field(default_factory=list)  # for a process that is about to end
