@@ -18,6 +18,7 @@ from peerlode_disambiguator.identity.commonness import Commonness
 from peerlode_disambiguator.identity.feedback import Kind
 from peerlode_disambiguator.identity.names import Name, in_reading_order, parsed
 from peerlode_disambiguator.linkage.sources import ORCID
+from peerlode_disambiguator.roster import members
 
 UNCOMMON = 9.0  # as `Commonness.surprise` measures
 _EVERY_MENTION = sa.select(t.mentions, t.names.c.printed).join(t.names, t.names.c.id == t.mentions.c.name_id)
@@ -25,6 +26,7 @@ _EVERY_MENTION = sa.select(t.mentions, t.names.c.printed).join(t.names, t.names.
 
 def erase(connection: sa.Connection, person: int, commonness: Commonness) -> int:
     """Nothing else may be stale. Returns the correction that records it."""
+    members.forget(connection, person)
     own = list(rows_in(connection, _EVERY_MENTION, t.mentions.c.person_id, [person]))
     all_ids = store.with_absorbed(connection, [person]).keys()
     own += rows_in(connection, _EVERY_MENTION, t.mentions.c.same_as, [row.id for row in own])

@@ -20,6 +20,7 @@ from peerlode_disambiguator.facts.following import leads_of
 from peerlode_disambiguator.facts.standing import TRUST
 from peerlode_disambiguator.facts.tables import ATTACHED, REJECTED, WAITING, pages
 from peerlode_disambiguator.identity.commonness import Commonness
+from peerlode_disambiguator.roster import confinement
 
 UNKNOWN = "unknown"
 _TITLES = sa.select(t.mentions.c.id, t.papers.c.title).join(t.papers, t.papers.c.id == t.mentions.c.paper_id)
@@ -62,7 +63,7 @@ def submit(
 def decide(connection: sa.Connection, reference: str, accept: bool, chosen: str) -> tuple[int, set[int]]:
     """The page, and the people whose facts may have changed."""
     row = connection.execute(sa.select(pages).where(pages.c.id == ids.PAGE.parse(reference))).first()
-    if not row:
+    if not row or not is_shown(connection, row):
         raise NotFoundError(f"There is no page {reference!r}.")
     changes: dict[str, Any] = _placed(None, "It was rejected.", callers.signature()) | {
         "state": REJECTED,
@@ -75,8 +76,8 @@ def decide(connection: sa.Connection, reference: str, accept: bool, chosen: str)
         page = ReadPage.FromString(row.payload)
         if chosen.strip():
             found = _claims(connection, page, [store.find_person(connection, chosen)], row.listed, None)
-        elif len(found := claims_on(connection, row)) != 1:
-            raise InvalidError(f"Say whose page {reference} is: {len(found)} people have its name.")
+        elif len(found := claims_on(connection, row)) != 1 or not confinement.of(connection).shows(found[0].person):
+            raise InvalidError(f"Say whose page {reference} is: its name does not tell.")
         changes = _placed(found[0], "It was accepted.", callers.signature())
     connection.execute(sa.update(pages).where(pages.c.id == row.id).values(asked_id=None, **changes))
     return row.id, set(filter(None, (row.person_id, changes["person_id"])))
@@ -85,7 +86,16 @@ def decide(connection: sa.Connection, reference: str, accept: bool, chosen: str)
 def claims_on(connection: sa.Connection, row: Any) -> list[Claim]:
     """Of the people as they are now, likeliest first."""
     page, asked = ReadPage.FromString(row.payload), store.survivors(connection, [row.asked_id or 0]).get(row.asked_id)
-    return _claims(connection, page, _namesakes(connection, page.name, asked), row.listed, asked)
+    with callers.as_service():  # an outsider's page must not pass for that of their namesake on the roster
+        return _claims(connection, page, _namesakes(connection, page.name, asked), row.listed, asked)
+
+
+def is_shown(connection: sa.Connection, row: Any) -> bool:
+    """A roster hides its outsiders' pages."""
+    audience = confinement.of(connection)
+    if not audience.is_confined or row.state == REJECTED:
+        return True
+    return bool(audience.among([row.person_id] if row.person_id else (c.person for c in claims_on(connection, row))))
 
 
 def _stored_form(page: ReadPage) -> ReadPage:

@@ -1,6 +1,7 @@
 """The gRPC face of facts. The network's writer makes every change."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import sqlalchemy as sa
 from grpc import ServicerContext
@@ -13,8 +14,9 @@ from peerlode_core.stubs.disambiguator.v1.facts_pb2_grpc import FactServiceServi
 from peerlode_core.worker import Worker
 from peerlode_disambiguator import store
 from peerlode_disambiguator import tables as t
-from peerlode_disambiguator.facts import exports, veils, views
+from peerlode_disambiguator.facts import attaching, exports, veils, views
 from peerlode_disambiguator.facts.tables import ATTACHED, REJECTED, WAITING, edits, pages
+from peerlode_disambiguator.roster import confinement
 
 MOST_PAGES = 100  # in one answer; each that waits is compared with its namesakes
 
@@ -52,7 +54,8 @@ class Facts(FactServiceServicer):
         with self._database.read() as connection:
             if request.person:
                 query = query.where(pages.c.person_id == store.find_person(connection, request.person))
-            rows, cursor = paging.rows_of(connection, query, pages.c.id, request.page)
+            is_shown = partial(attaching.is_shown, connection)
+            rows, cursor = confinement.of(connection).rows_of(connection, query, pages.c.id, request.page, is_shown)
             return pb.ListPagesResponse(items=views.profile_pages(connection, rows), next_cursor=cursor)
 
     def DecidePage(self, request: pb.DecidePageRequest, _: ServicerContext) -> pb.DecidePageResponse:
@@ -69,7 +72,8 @@ class Facts(FactServiceServicer):
         person, papers = t.mentions.c.person_id, sa.func.count()
         query = sa.select(person).where(person.is_not(None)).group_by(person).having(papers >= request.min_papers)
         with self._database.read() as connection:
-            return pb.ChoosePeopleResponse(people=connection.scalars(query.order_by(papers.desc(), person)))
+            chosen = connection.scalars(query.order_by(papers.desc(), person)).all()
+            return pb.ChoosePeopleResponse(people=confinement.of(connection).among(chosen))
 
     def ExportProfiles(
         self, request: pb.ExportProfilesRequest, _: ServicerContext

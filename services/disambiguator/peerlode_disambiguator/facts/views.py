@@ -63,11 +63,12 @@ def subjects(connection: sa.Connection, numbers: Iterable[int]) -> dict[int, pb.
 def _page(connection: sa.Connection, row: Any, hidden: list[str]) -> pb.ProfilePage:
     page, facts = pb.ReadPage.FromString(row.payload), standing.of_page(row)
     claims = attaching.claims_on(connection, row) if row.state == WAITING else []
-    people = views.people(connection, [row.person_id] if row.person_id else [claim.person for claim in claims])
+    concerned = [row.person_id] if row.person_id else [claim.person for claim in claims]
+    people = views.people(connection, concerned)
     name = people[row.person_id].name if row.person_id in people else page.name
     source, by = page.url or page.filename, row.decided_by or ""
-    for person, veil in veils.of(connection, people).items():
-        name, source, by, facts = people[person].name, "", "", veil.over(facts)
+    for person, veil in veils.of(connection, concerned).items():
+        name, source, by, facts = people[person].name if person in people else "", "", "", veil.over(facts)
     shown = pb.ProfilePage(
         id=ids.PAGE.format(row.id),
         state=row.state,

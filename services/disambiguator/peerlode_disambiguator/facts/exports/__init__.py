@@ -13,6 +13,7 @@ from peerlode_disambiguator import tables as t
 from peerlode_disambiguator.facts import standing, views
 from peerlode_disambiguator.facts.exports import foaf, vcard
 from peerlode_disambiguator.facts.exports.entries import Entry
+from peerlode_disambiguator.roster import confinement
 
 WRITERS = {"turtle": foaf.turtle, "jsonld": foaf.json_ld, "vcard": vcard.cards}
 PEOPLE_AT_ONCE = 500
@@ -24,6 +25,7 @@ def export(connection: sa.Connection, form: str, references: Sequence[str]) -> I
         raise InvalidError(f"The format is one of: {', '.join(WRITERS)}.")
     everyone = sa.select(t.persons.c.id).where(t.persons.c.profile.is_not(None)).order_by(t.persons.c.id)
     numbers = store.find_people(connection, references) if references else connection.scalars(everyone).all()
+    numbers = confinement.of(connection).among(numbers)
     parts = (_entries(connection, batch, form != "vcard") for batch in batches(dict.fromkeys(numbers), PEOPLE_AT_ONCE))
     return map("".join, batches(WRITERS[form](chain.from_iterable(parts)), PEOPLE_AT_ONCE))
 
