@@ -1,8 +1,8 @@
-"""The metrics and spans of gRPC calls and background steps."""
+"""The metrics and spans of gRPC calls, background steps and events in Kafka."""
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import grpc
@@ -18,7 +18,7 @@ _FAULTS = {"UNKNOWN", "DEADLINE_EXCEEDED", "UNIMPLEMENTED", "INTERNAL", "UNAVAIL
 def answering(path: str, context: Any) -> Iterator[None]:
     """Around a servicer's method, and around what turns its errors into statuses."""
     method, began, code = path[1:], time.perf_counter(), "CANCELLED"
-    span = tracing.begin(method, "SERVER", _attributes(method), calls.baggage.get())
+    span = tracing.begin(method, "SERVER", _of_call(method), calls.baggage.get())
     calls.baggage.set({**calls.baggage.get(), **span.baggage()})  # never reset: a stream may end on another thread
     try:
         yield
@@ -31,7 +31,7 @@ def answering(path: str, context: Any) -> Iterator[None]:
 
 def calling(path: str, call: Callable[[], Any]) -> Any:
     """`call` sends the baggage, and returns gRPC's future."""
-    span = tracing.begin(path[1:], "CLIENT", _attributes(path[1:]), calls.baggage.get())
+    span = tracing.begin(path[1:], "CLIENT", _of_call(path[1:]), calls.baggage.get())
     if not (entries := span.baggage()):
         return call()
     with calls.carrying(**entries):
@@ -57,7 +57,22 @@ def stepping(loop: str) -> Iterator[None]:
         span.end()
 
 
-def _attributes(method: str) -> tracing.Attributes:
+def sending(spans: ExitStack, trail: str, topic: str, position: int) -> str:
+    """The trail for the event's headers. Its span ends with the stack."""
+    return tracing.hop(spans, trail, f"send {topic}", "PRODUCER", _of_event(topic, position))
+
+
+def received(trail: str, topic: str, position: int) -> str:
+    """The trail to store with the event."""
+    with ExitStack() as spans:
+        return tracing.hop(spans, trail, f"receive {topic}", "CONSUMER", _of_event(topic, position))
+
+
+def _of_event(topic: str, position: int) -> tracing.Attributes:
+    return {"messaging.system": "kafka", "messaging.destination.name": topic, "peerlode.position": position}
+
+
+def _of_call(method: str) -> tracing.Attributes:
     return {"rpc.system.name": "grpc", "rpc.method": method}
 
 

@@ -48,6 +48,7 @@ def install(setup: Setup) -> None:
     handler.setFormatter(JsonLines(setup))
     handler.addFilter(_Repeats())
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)  # below that, libraries log data
+    logging.getLogger("kafka").setLevel(logging.ERROR)  # it warns of each ordinary start and rebalance
     logging.captureWarnings(True)
     for package in "", "_core", "_gateway", "_extractor", "_disambiguator", "_topic_model", "_wiki_mapper", "_search":
         logging.getLogger(f"peerlode{package}").setLevel(logging.INFO)
