@@ -13,6 +13,7 @@ import orjson
 from grpc_health.v1 import health, health_pb2_grpc
 
 from peerlode_core import calls, errors
+from peerlode_core.telemetry import hooks
 
 DEADLINE_SECONDS = 60
 STREAM_SECONDS = 3600
@@ -91,17 +92,18 @@ class _Answering(grpc.ServerInterceptor):
         if not hmac.compare_digest(metadata.get(_TOKEN, b""), self._token):
             context.abort(grpc.StatusCode.UNAUTHENTICATED, "The services' PEERLODE_SERVICE_TOKEN values differ.")
         calls.baggage.set(orjson.loads(metadata.get(_BAGGAGE, b"{}")))
-        try:
-            yield
-        except errors.PeerlodeError as error:
-            context.abort(STATUSES[type(error)], str(error)[:_LONGEST_DETAIL])
-        except grpc.RpcError as error:
-            if not isinstance(error, grpc.Call):  # the caller has gone
-                raise
-            context.abort(error.code(), error.details())
-        except Exception:
-            _log.exception("A call failed.")
-            context.abort(grpc.StatusCode.INTERNAL, "peerlode failed; its log has the cause.")
+        with hooks.answering(details.method, context):
+            try:
+                yield
+            except errors.PeerlodeError as error:
+                context.abort(STATUSES[type(error)], str(error)[:_LONGEST_DETAIL])
+            except grpc.RpcError as error:
+                if not isinstance(error, grpc.Call):  # the caller has gone
+                    raise
+                context.abort(error.code(), error.details())
+            except Exception:
+                _log.exception("A call failed.")
+                context.abort(grpc.StatusCode.INTERNAL, "peerlode failed; its log has the cause.")
 
 
 class _Calling(grpc.UnaryUnaryClientInterceptor, grpc.UnaryStreamClientInterceptor, grpc.StreamUnaryClientInterceptor):
@@ -109,13 +111,16 @@ class _Calling(grpc.UnaryUnaryClientInterceptor, grpc.UnaryStreamClientIntercept
         self._token = token
 
     def intercept_unary_unary(self, continuation: Any, client_call_details: Any, request: Any) -> Any:
-        return continuation(self._completed(client_call_details, DEADLINE_SECONDS), request)
+        return self._call(continuation, client_call_details, request, DEADLINE_SECONDS)
 
     def intercept_unary_stream(self, continuation: Any, client_call_details: Any, request: Any) -> Any:
-        return continuation(self._completed(client_call_details, STREAM_SECONDS), request)
+        return self._call(continuation, client_call_details, request, STREAM_SECONDS)
 
     def intercept_stream_unary(self, continuation: Any, client_call_details: Any, request_iterator: Any) -> Any:
-        return continuation(self._completed(client_call_details, STREAM_SECONDS), request_iterator)
+        return self._call(continuation, client_call_details, request_iterator, STREAM_SECONDS)
+
+    def _call(self, continuation: Any, details: Any, request: Any, seconds: int) -> Any:
+        return hooks.calling(details.method, lambda: continuation(self._completed(details, seconds), request))
 
     def _completed(self, details: Any, seconds: int) -> Any:
         metadata = (_TOKEN, self._token), (_BAGGAGE, orjson.dumps(dict(calls.baggage.get())))

@@ -1,6 +1,7 @@
 """A service's heavy work runs in a low-priority child process, so that the serving process stays quick."""
 
 import gc
+import logging
 import multiprocessing
 import os
 import pkgutil
@@ -17,10 +18,12 @@ from filelock import FileLock
 
 from peerlode_core import calls
 from peerlode_core.errors import PeerlodeError, UnavailableError
+from peerlode_core.telemetry import logs, tracing
 
 IDLE_SECONDS = 600
 LONG_CALL_SECONDS = 15  # such a call leaves a large heap behind, and a new child costs little beside it
 _KILLED = "The worker process was killed, perhaps for want of memory."
+_log = logging.getLogger(__name__)
 
 
 class Worker:
@@ -37,17 +40,19 @@ class Worker:
         self._refusal, self._keep_until = "", 0.0
 
     def call(self, method: str, *arguments: Any) -> Any:
-        with self._calling:
+        with tracing.span(f"worker {method}", "INTERNAL", {}), self._calling:
             pipe, began = self._connect(), time.monotonic()
             try:
                 pipe.send((method, arguments, dict(calls.baggage.get())))
-                error, result = pipe.recv()
+                error, result, trail = pipe.recv()
             except (EOFError, OSError):
                 self._stop()
                 raise UnavailableError(self._refusal or _KILLED) from None
             finally:
                 ended = time.monotonic()
                 self._keep_until = ended + IDLE_SECONDS * (ended - began < LONG_CALL_SECONDS)
+        if method == "step":
+            calls.follow(trail)  # for the step's span and its log lines
         if error:
             raise error
         return result
@@ -75,7 +80,7 @@ class Worker:
             if not self._child or not self._child[0].is_alive():
                 context = multiprocessing.get_context("spawn")
                 ours, theirs = context.Pipe()
-                process = context.Process(target=_serve, args=(theirs, self._recipe[0]), daemon=True)
+                process = context.Process(target=_serve, args=(theirs, self._recipe[0], logs.installed()), daemon=True)
                 process.start()
                 theirs.close()
                 ours.send(self._recipe[1:])
@@ -90,7 +95,9 @@ class Worker:
                 self._child = None
 
 
-def _serve(pipe: Connection, lease: Path) -> None:
+def _serve(pipe: Connection, lease: Path, log_setup: logs.Setup | None) -> None:
+    if log_setup:
+        logs.install(log_setup)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_die_with_parent, daemon=True).start()
     if hasattr(os, "nice"):
@@ -98,7 +105,11 @@ def _serve(pipe: Connection, lease: Path) -> None:
     gc.set_threshold(100_000)  # bulk work makes millions of rows and few cycles
     with FileLock(lease):
         class_name, arguments = pipe.recv()
-        target = pkgutil.resolve_name(class_name)(*arguments)
+        try:
+            target = pkgutil.resolve_name(class_name)(*arguments)
+        except Exception:
+            _log.exception("The worker %s could not start.", class_name)
+            return
         while True:
             try:
                 method, arguments, baggage = pipe.recv()
@@ -107,13 +118,13 @@ def _serve(pipe: Connection, lease: Path) -> None:
             # A step goes on with what the last one began, unless its job or its events say otherwise.
             calls.follow(calls.trail()) if method == "step" else calls.baggage.set(baggage)
             try:
-                pipe.send((None, getattr(target, method)(*arguments)))
+                pipe.send((None, getattr(target, method)(*arguments), calls.trail()))
             except PeerlodeError as error:
-                pipe.send((error, None))
+                pipe.send((error, None, calls.trail()))
             except Exception as error:
                 failure = RuntimeError(f"{type(error).__name__}: {str(error).partition(chr(10))[0]}")
                 failure.add_note(traceback.format_exc())
-                pipe.send((failure, None))
+                pipe.send((failure, None, calls.trail()))
 
 
 def _die_with_parent() -> None:
