@@ -5,9 +5,10 @@ import threading
 from collections.abc import Callable
 from typing import Protocol
 
-from peerlode_core import rpc
+from peerlode_core import calls, rpc
 from peerlode_core.errors import PeerlodeError
 from peerlode_core.stubs.common.v1.common_pb2 import Backlog
+from peerlode_core.telemetry import hooks, metrics
 
 POLL_SECONDS = 0.25
 ATTEMPTS = 3  # before a failure is reported; the loop still tries again, less and less often
@@ -70,9 +71,10 @@ class Background:
         return backlog
 
     def _run(self) -> None:
-        failures = 0
+        failures, failed = 0, metrics.failed_steps.labels(self.name)
         while not self._stopping.is_set():
             self._woken.clear()
+            calls.follow("")  # a turn is not part of the last one's request
             try:
                 self._turn()
                 failures = 0
@@ -80,6 +82,7 @@ class Background:
                 if self._stopping.is_set():
                     return
                 failures, is_outage = failures + 1, rpc.is_outage(error)
+                failed.inc()
                 if failures >= ATTEMPTS:
                     self.post.report(f"{self.name}: {rpc.cause_of(error)}", is_outage)
                 if failures == ATTEMPTS:
@@ -92,7 +95,8 @@ class Background:
             self._woken.wait(POLL_SECONDS)
             return
         if is_pending := self._is_pending():
-            self.worker.step()
+            with hooks.stepping(self.name):
+                self.worker.step()
             for follower in self.followers:
                 follower.wake()
         else:

@@ -64,6 +64,7 @@ class Settings(BaseSettings):
     elasticsearch_ca_file: FilePath | None = None
     elasticsearch_prefix: str = Field("peerlode-", pattern=r"^[a-z0-9][a-z0-9._-]{0,200}$")
     grpc_port: int = Field(9000, ge=0, le=65535)
+    metrics_port: int | None = Field(None, ge=1, le=65535)
     service_token: SecretStr | None = None
     extractor_address: str = "extractor:9000"
     disambiguator_address: str = "disambiguator:9000"

@@ -9,6 +9,7 @@ from kafka import TopicPartition
 from peerlode_core.kafka.broker import Broker, send_all
 from peerlode_core.kafka.framing import PART_BYTES
 from peerlode_core.kafka.topics import DEAD_LETTERS
+from peerlode_core.telemetry import metrics
 
 
 def send(broker: Broker, stream: str, service: str, failure: str, payload: bytes, position: int = 0) -> None:
@@ -17,6 +18,7 @@ def send(broker: Broker, stream: str, service: str, failure: str, payload: bytes
     headers = [(name, str(value).encode()) for name, value in facts.items()]
     with broker.explained(), closing(broker.producer()) as producer:
         send_all(producer, broker.named(DEAD_LETTERS), [(None, payload[:PART_BYTES], headers)])
+    metrics.dead_letters_sent.inc()
 
 
 def read(broker: Broker) -> Iterator[Any]:

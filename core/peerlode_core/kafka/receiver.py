@@ -14,6 +14,7 @@ from peerlode_core.kafka import dead_letters, framing
 from peerlode_core.kafka.broker import WAIT_SECONDS, Broker, Lasting
 from peerlode_core.kafka.inbox import InboxLog
 from peerlode_core.storage import counter
+from peerlode_core.telemetry import hooks
 
 POLL_MS = 200
 _log = logging.getLogger(__name__)
@@ -73,7 +74,8 @@ class Receiver:
         if not all(key in self._parts for key in keys):
             return False
         parts, self._parts = self._parts, {}
-        self._log.add(connection, frame.position, b"".join(parts[key] for key in keys), frame.trail)
+        trail = hooks.received(frame.trail, self._partition.topic, frame.position)
+        self._log.add(connection, frame.position, b"".join(parts[key] for key in keys), trail)
         return True
 
     def _commit(self, consumer: KafkaConsumer) -> None:

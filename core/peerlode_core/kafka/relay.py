@@ -2,14 +2,16 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import ExitStack
 
 import sqlalchemy as sa
 from kafka import OffsetSpec, TopicPartition
 
 from peerlode_core.database import Database
 from peerlode_core.kafka import framing
-from peerlode_core.kafka.broker import Broker, Lasting, send_all
+from peerlode_core.kafka.broker import Broker, Headers, Lasting, send_all
 from peerlode_core.storage import counter, outbox, set_counter
+from peerlode_core.telemetry import hooks
 
 RELAYED = "relayed"  # the last position that Kafka has
 EVENTS_A_STEP = 16
@@ -32,9 +34,12 @@ class Relay:
             unsent = sa.select(outbox).where(outbox.c.position > relayed).order_by(outbox.c.position)
             rows = connection.execute(unsent.limit(EVENTS_A_STEP)).all()
         if rows:
-            parts = (part for row in rows for part in framing.messages(epoch, row.position, row.payload, row.trail))
-            with self._producer.used() as producer:
-                send_all(producer, self._partition.topic, parts)
+            with ExitStack() as spans, self._producer.used() as producer:
+                topic, parts = self._partition.topic, list[tuple[None, bytes, Headers]]()
+                for row in rows:
+                    trail = hooks.sending(spans, row.trail, topic, row.position)
+                    parts += framing.messages(epoch, row.position, row.payload, trail)
+                send_all(producer, topic, parts)
             with self._database.write() as connection:
                 set_counter(connection, RELAYED, rows[-1].position)
         elif time.monotonic() > self._checked + CHECK_SECONDS:
