@@ -34,6 +34,7 @@ const SECTIONS = [
   ["Import", "/import"],
 ];
 
+const menu = document.getElementById("menu");
 const pageAt = (path) => PAGES.find(([pattern]) => pattern.test(path)) ?? [];
 const alone = (content) => ({ content: h("div.wrap.page", content) });
 
@@ -50,6 +51,7 @@ async function render(url, signal) {
       name = "sign-in";
     }
     const page = await import(`./pages/${name}.js`);
+    signal.throwIfAborted();
     const id = decodeURIComponent(path.match(pattern)[1] ?? "");
     return { content: await page.default({ id, query: url.searchParams, signal }), isLive: page.isLive };
   } catch (error) {
@@ -63,6 +65,8 @@ function drawFrame({ pathname }) {
     return h("a", { href, "aria-current": isHere && "page" }, name);
   });
   fill(document.getElementById("sections"), links);
+  menu.setAttribute("aria-expanded", "false");
+  menu.hidden = !links.length;
   const { isSignedIn, isAnonymous, name } = caller();
   fill(
     document.getElementById("account"),
@@ -72,6 +76,9 @@ function drawFrame({ pathname }) {
 }
 
 start(document.getElementById("main"), render, drawFrame);
+menu.addEventListener("click", () =>
+  menu.setAttribute("aria-expanded", menu.getAttribute("aria-expanded") === "false"),
+);
 // A file that misses its target would replace the page.
 for (const type of ["dragover", "drop"]) {
   addEventListener(type, (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());

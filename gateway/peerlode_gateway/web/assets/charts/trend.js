@@ -10,25 +10,33 @@ import { yearAxis } from "./years.js";
 const RECENT_YEARS = 3;
 const SPARK_YEARS = 25;
 
+/** Each year counts for half, and its neighbours for the rest: many conferences meet every other year. */
+const smoothed = (points) =>
+  points.map(({ year, share }, place) => ({
+    year,
+    share: share / 2 + ((points[place - 1]?.share ?? share) + (points[place + 1]?.share ?? share)) / 4,
+  }));
+
 function curve(points, x, most) {
   const line = points.map((point) => `${x(point.year)},${100 - (100 * point.share) / most}`).join(" ");
   return svg(
     "svg",
     { viewBox: "0 0 100 100", preserveAspectRatio: "none" },
     svg("polygon.area", { points: `${x(points[0].year)},100 ${line} ${x(points.at(-1).year)},100` }),
-    svg("polyline.line", { points: line }),
+    svg("polyline.curve", { points: line }),
   );
 }
 
-/** The mean share of the last few years, less that of twice as many before them. */
+/** The last few years' mean share against that of twice as many before them, scaled so that small topics can lead. */
 export function growth(points) {
   const recent = Math.min(RECENT_YEARS, Math.floor(points.length / 2));
   const mean = (some) => some.reduce((sum, { share }) => sum + share, 0) / some.length;
-  return recent ? mean(points.slice(-recent)) - mean(points.slice(-3 * recent, -recent)) : 0;
+  const [before, lately] = [points.slice(-3 * recent, -recent), points.slice(-recent)].map(mean);
+  return (lately - before) / Math.sqrt(lately + before) || 0;
 }
 
 export function sparkline(allPoints) {
-  const points = allPoints.filter(({ year }) => year > allPoints.at(-1).year - SPARK_YEARS);
+  const points = smoothed(allPoints).filter(({ year }) => year > allPoints.at(-1).year - SPARK_YEARS);
   if (points.length < 2) return null;
   const [first, last] = [points[0].year, points.at(-1).year];
   const peak = points.reduce((best, point) => (point.share > best.share ? point : best));
@@ -59,7 +67,7 @@ export function trend(allPoints) {
       svg("line.rule", { x2: "100%", y1: y(level), y2: y(level) }),
       svg("text", { x: -8, y: y(level), dy: 4, "text-anchor": "end" }, percent(level)),
     ]),
-    curve(points, axis.x, levels.at(-1)),
+    curve(smoothed(points), axis.x, levels.at(-1)),
     points.map(({ year, share }) =>
       svg("circle.point", { cx: `${axis.x(year)}%`, cy: y(share), r: 2.5 }, svg("title", `${year}: ${percent(share)}`)),
     ),

@@ -76,6 +76,9 @@ export function upload(path, file, query, onProgress) {
       dispatchEvent(new Event("changed"));
       resolve(JSON.parse(request.responseText));
     };
+    const hold = (event) => event.preventDefault(); // closing the tab would lose the file
+    addEventListener("beforeunload", hold);
+    request.onloadend = () => removeEventListener("beforeunload", hold);
     request.send(file);
   });
 }

@@ -34,7 +34,8 @@ export const newId = () => `id-${++made}`;
 
 export const button = (label, onclick, kind) => h("button.button", { type: "button", class: kind, onclick }, label);
 
-export const joined = (items, separator) => nodes(items).flatMap((item, place) => (place ? [separator, item] : [item]));
+export const joined = (items, separator) =>
+  items.filter((item) => nodes([item]).length).flatMap((item, place) => (place ? [separator, item] : [item]));
 
 /** A link to another site, or plain text unless the address is an http(s) one. */
 export function external(address, text = address) {

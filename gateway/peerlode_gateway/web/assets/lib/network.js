@@ -19,6 +19,8 @@ function remembered(name, load) {
 
 export const status = () => remembered("status", () => get("/status"));
 
+export const topics = () => remembered("topics", async () => (await collect("/topics")).items);
+
 /** The largest first. */
 export const venues = () =>
   remembered("venues", async () =>

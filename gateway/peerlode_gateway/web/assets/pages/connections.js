@@ -70,9 +70,9 @@ async function chains(from, to, first) {
   ];
 }
 
-export default unlessEmpty(async ({ query }) => {
+export default unlessEmpty(async ({ query, signal }) => {
   const [from, to] = await Promise.all(
-    ["from", "to"].map((side) => query.get(side) && get(at`/people/${query.get(side)}`)),
+    ["from", "to"].map((side) => query.get(side) && get(at`/people/${query.get(side)}`, {}, { signal })),
   );
   const pickers = [personPicker("from", from), personPicker("to", to)];
 

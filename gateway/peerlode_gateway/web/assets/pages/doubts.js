@@ -1,9 +1,11 @@
 // Doubtful identities, those with most at stake first, each with what speaks for one person.
 
+import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { count, percent } from "../lib/format.js";
 import { action } from "../parts/actions.js";
 import { correct } from "../parts/corrections.js";
+import { fold } from "../parts/forms.js";
 import { badge, facts } from "../parts/frames.js";
 import { paged } from "../parts/lists.js";
 import { paperList } from "../parts/papers.js";
@@ -13,7 +15,13 @@ import { empty, nothing } from "../parts/states.js";
 
 const PAPERS_SHOWN = 4;
 
-const side = (heading, papers) => h("div", heading, paperList(papers.slice(0, PAPERS_SHOWN)));
+const side = (heading, papers) =>
+  h(
+    "div",
+    heading,
+    paperList(papers.slice(0, PAPERS_SHOWN)),
+    papers.length > PAPERS_SHOWN && fold(`${papers.length - PAPERS_SHOWN} more`, paperList(papers.slice(PAPERS_SHOWN))),
+  );
 
 function shared(doubt) {
   const rows = [
@@ -71,7 +79,29 @@ function doubtCard(doubt) {
   return card;
 }
 
-export default function doubtsPage() {
+/** A decision moves the later doubts up, so after one the list is read from its start, without those that are shown. */
+function unseenDoubts(signal) {
+  const seen = new Set();
+  const keyOf = ({ person, other, papers }) => [person.id, other?.id ?? papers[0].id].join();
+  let isStale = false;
+  addEventListener("changed", () => (isStale = true), { signal });
+  return async (path, query) => {
+    let page = { items: [], next_cursor: isStale ? null : query.cursor };
+    do {
+      page = await get(path, { ...query, cursor: page.next_cursor });
+      page.items = page.items.filter((doubt) => !seen.has(keyOf(doubt)) && seen.add(keyOf(doubt)));
+    } while (!page.items.length && page.next_cursor);
+    isStale = false;
+    return page;
+  };
+}
+
+export const isLive = true;
+
+export default function doubtsPage({ signal }) {
   const none = () => empty("No doubtful identities", "Close calls appear here after an import.");
-  return queuePage("Identities", paged("/doubts", { limit: 10 }, { item: doubtCard, none }));
+  return queuePage(
+    "Identities",
+    paged("/doubts", { limit: 10 }, { item: doubtCard, none, load: unseenDoubts(signal) }),
+  );
 }

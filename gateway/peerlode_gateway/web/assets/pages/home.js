@@ -1,8 +1,9 @@
 // The front page: the search box, and the ways in.
 
-import { get } from "../lib/api.js";
+import { growth } from "../charts/trend.js";
 import { h } from "../lib/dom.js";
 import { count } from "../lib/format.js";
+import { topics } from "../lib/network.js";
 import { can } from "../lib/session.js";
 import { page } from "../parts/frames.js";
 import { searchBox } from "../parts/pickers.js";
@@ -28,7 +29,7 @@ const WAYS = [
 ];
 
 async function someTopics() {
-  const { items } = await get("/topics", { limit: TOPICS_SHOWN });
+  const items = (await topics()).toSorted((a, b) => growth(b.years) - growth(a.years)).slice(0, TOPICS_SHOWN);
   return h(
     "ul.grid",
     items.map((topic) => topicCard(topic, "h3")),
@@ -36,7 +37,7 @@ async function someTopics() {
 }
 
 export default unlessEmpty(({ status }) => {
-  const { papers, people, venues, backlog, models } = status;
+  const { papers, people, venues, backlog, models, services } = status;
   const sizes =
     papers !== null && `${count(people, "person", "people")}, ${count(papers, "paper")} and ${count(venues, "venue")}`;
   const ways = WAYS.filter(([scope]) => can(scope));
@@ -52,6 +53,7 @@ export default unlessEmpty(({ status }) => {
       ),
     ),
     page(
+      services.some(({ up }) => !up) && notice("A part of peerlode is down, so some answers may be missing.", "warn"),
       backlog.length > 0 &&
         notice(`The network is being updated (${backlog[0].stage}). Answers may not have the newest papers yet.`),
       h(
@@ -59,7 +61,7 @@ export default unlessEmpty(({ status }) => {
         ways.map(([, href, title, text]) => h("li.card.linked.way", h("h2", h("a", { href }, title)), h("p", text))),
       ),
       models.length > 0 && [
-        h("header.section-head", h("h2", "Research topics"), h("a", { href: "/topics" }, "All topics")),
+        h("header.section-head", h("h2", "Rising topics"), h("a", { href: "/topics" }, "All topics")),
         later(someTopics, 2),
       ],
     ),

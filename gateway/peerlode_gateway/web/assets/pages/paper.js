@@ -19,8 +19,8 @@ async function concepts({ id }) {
   return items.length ? searchChips(items.map(({ name }) => name)) : nothing("None.");
 }
 
-export default async function paperPage({ id }) {
-  const paper = await get(at`/papers/${id}`);
+export default async function paperPage({ id, signal }) {
+  const paper = await get(at`/papers/${id}`, {}, { signal });
   const venue = paper.venue_id ? venueLink({ id: paper.venue_id, name: paper.venue }) : paper.venue;
   const authors = paper.authors.map(({ person_id, name, affiliation }) =>
     h("li", personRow({ id: person_id, name }, affiliation)),

@@ -12,7 +12,7 @@ import { exporter } from "../parts/actions.js";
 import { fold } from "../parts/forms.js";
 import { columns, figures, page, panel } from "../parts/frames.js";
 import { paged } from "../parts/lists.js";
-import { avatar, peopleList, personRow } from "../parts/people.js";
+import { avatar, peopleList, personRow, place } from "../parts/people.js";
 import { later, nothing, notice } from "../parts/states.js";
 import { searchChips, shares, topicLink } from "../parts/subjects.js";
 import { correctionButtons } from "../person/correcting.js";
@@ -62,7 +62,7 @@ function head(profile, path) {
   return h(
     "header.profile",
     avatar(profile),
-    h("div.who", h("h1", name), h("p.lead", joined([position, affiliation], ", ")), h("p.links", links)),
+    h("div.who", h("h1", name), h("p.lead", joined([position, place(affiliation)], ", ")), h("p.links", links)),
     later(() => statistics(path), 1),
     h(
       "div.actions",
@@ -72,8 +72,8 @@ function head(profile, path) {
   );
 }
 
-export default async function personPage({ id }) {
-  const profile = await get(at`/people/${id}`);
+export default async function personPage({ id, signal }) {
+  const profile = await get(at`/people/${id}`, {}, { signal });
   const path = at`/people/${profile.id}`;
   let asked;
   const topics = () => (asked ??= get(`${path}/topics`).finally(() => (asked = null))); // two panels share the answer
@@ -105,7 +105,7 @@ export default async function personPage({ id }) {
         papersPanel(profile),
       ],
       [
-        profilePanel(profile),
+        h("div.leads", profilePanel(profile)),
         panel("Topics", later(interests, 2)),
         panel(
           "Concepts",

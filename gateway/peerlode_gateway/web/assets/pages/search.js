@@ -38,7 +38,7 @@ const modelsOf = ({ models, wikipedia }) => [
   ...(wikipedia ? [["efs", "Wikipedia concepts"]] : []),
 ];
 
-function filterPanel(q, kind, filters, status) {
+function filterPanel(q, kind, filters, status, downloads) {
   const active = Object.keys(filters).length;
   const year = (name) => whole(name, filters[name], 1, { max: 9999, placeholder: "Any" });
   const submit = (data) => go(searchAddress(q, { kind, ...Object.fromEntries(data) }), { isQuiet: true });
@@ -57,6 +57,7 @@ function filterPanel(q, kind, filters, status) {
       ),
       field("Rank by", select("model", modelsOf(status), filters.model ?? "")),
     ),
+    downloads,
   );
 }
 
@@ -71,7 +72,7 @@ export default unlessEmpty(({ query, status }) => {
     exporter(label, path, { q, ...filters, ...form, limit: EXPORTED }),
   );
   const downloads =
-    q && buttons.length > 0 && h("div.actions.downloads", h("span.small", `The best ${EXPORTED} as`), buttons);
+    q && buttons.length > 0 && h("div.actions.downloads", h("span.small", `Download the best ${EXPORTED}`), buttons);
   const none = ({ notice }) => {
     if (downloads) downloads.hidden = true;
     const unfiltered =
@@ -87,8 +88,8 @@ export default unlessEmpty(({ query, status }) => {
     h(
       "div.search",
       searchBox(q, { kind, ...filters }, !q),
-      h("div.bar", tabs("What to find", links, name), downloads),
-      filterPanel(q, kind, filters, status),
+      tabs("What to find", links, name),
+      filterPanel(q, kind, filters, status, downloads),
       results,
     ),
   );

@@ -46,8 +46,8 @@ async function themes(path) {
   ];
 }
 
-export default async function venuePage({ id }) {
-  const venue = await get(at`/venues/${id}`);
+export default async function venuePage({ id, signal }) {
+  const venue = await get(at`/venues/${id}`, {}, { signal });
   const path = at`/venues/${venue.id}`;
   const search = searchBox("", { venue: venue.name });
   search.elements.q.placeholder = "Search within this venue";

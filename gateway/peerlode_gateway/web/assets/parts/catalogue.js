@@ -12,7 +12,6 @@ const AT_ONCE = 24;
 
 /** `orders` maps a name to its label and its comparison; the first is the default. `text` is what the filter reads. */
 export function catalogue(items, query, { noun, text, orders, item }) {
-  const path = location.pathname;
   const filter = h("input", { type: "search", name: "q", value: query.get("q") });
   const order = select(
     "order",
@@ -31,7 +30,7 @@ export function catalogue(items, query, { noun, text, orders, item }) {
   }
 
   function oninput() {
-    note(withQuery(path, { q: filter.value, order: order.selectedIndex ? order.value : null }));
+    note(withQuery(location.pathname, { q: filter.value, order: order.selectedIndex ? order.value : null }));
     show();
   }
 

@@ -2,7 +2,7 @@
 
 import { h, joined } from "../lib/dom.js";
 import { count } from "../lib/format.js";
-import { paperFacts, paperLink, paperList, venueLink } from "./papers.js";
+import { marker, paperFacts, paperLink, paperList, venueLink } from "./papers.js";
 import { avatar, byline, personFacts, personLink } from "./people.js";
 import { searchChips, topicChips } from "./subjects.js";
 
@@ -25,18 +25,20 @@ export const expertHit = (hit, mark) =>
     h("div.grounds", evidence(hit, mark), searchChips(hit.concepts.map(({ name }) => name))),
   );
 
-export const paperHit = (hit, mark) =>
-  h(
+export function paperHit(hit, markQuery) {
+  const mark = hit.words.length ? marker(hit.words.join(" ")) : markQuery;
+  const facts = joined([paperFacts(hit.paper), hit.citations > 0 && count(hit.citations, "citation")], " · ");
+  return h(
     "li.card",
-    h("h2", paperLink(hit.paper, mark)),
-    byline(hit.authors, hit.author_count),
-    h(
-      "p.small",
-      joined([h("span", paperFacts(hit.paper)), hit.citations > 0 && count(hit.citations, "citation")], " · "),
-    ),
+    h("header", h("h2", paperLink(hit.paper, mark)), byline(hit.authors, hit.author_count), h("p.small", facts)),
     hit.passage && h("blockquote", mark(hit.passage)),
     topicChips(hit.topics.slice(0, TOPICS_SHOWN)),
   );
+}
 
 export const venueHit = (hit, mark) =>
-  h("li.card", h("h2", venueLink(hit.venue)), h("p.small", count(hit.venue.paper_count, "paper")), evidence(hit, mark));
+  h(
+    "li.card",
+    h("header", h("h2", venueLink(hit.venue)), h("p.small", count(hit.venue.paper_count, "paper"))),
+    evidence(hit, mark),
+  );

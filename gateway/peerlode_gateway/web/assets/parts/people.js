@@ -14,8 +14,11 @@ export const avatar = ({ id, name }) =>
 /** Someone outside a roster, or outside the network, has a name and no id. */
 export const personLink = ({ id, name }) => (id ? h("a", { href: at`/people/${id}` }, name) : h("span", name));
 
+/** Records often name an institution twice. */
+export const place = (affiliation) => affiliation && [...new Set(affiliation.split(", "))].join(", ");
+
 export const personFacts = ({ affiliation, paper_count }) =>
-  joined([affiliation, paper_count > 0 && count(paper_count, "paper")], " · ");
+  joined([place(affiliation), paper_count > 0 && h("span.whole", count(paper_count, "paper"))], " · ");
 
 export const personRow = (person, detail = personFacts(person)) =>
   h("div.person", avatar(person), h("div", h("span.name", personLink(person)), h("span.small", detail)));

@@ -42,7 +42,7 @@ export function searchBox(q = "", kept = {}, autofocus = false) {
       autofocus,
       enterkeyhint: "search",
       "aria-label": "Search",
-      placeholder: "A subject, a name or an abstract",
+      placeholder: "A subject or a name",
     },
     (text, signal) => completions(text, 4, signal),
     ({ person, text }) => (person ? go(at`/people/${person.id}`) : search(text)),

@@ -8,7 +8,7 @@ const WORDS_SHOWN = 7;
 
 export const topicCard = ({ id, label, words, years }, heading = "h2") =>
   h(
-    "li.card.linked.topic",
+    "li.card.linked.topic.themed",
     h(heading, topicLink({ topic: id, label })),
     h(
       "p.small",

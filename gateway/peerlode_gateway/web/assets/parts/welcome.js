@@ -41,5 +41,6 @@ export function welcome() {
 /** A page that makes sense only with papers. It is given the network's status too. */
 export const unlessEmpty = (render) => async (request) => {
   const known = await status();
+  request.signal.throwIfAborted();
   return known.papers === 0 ? welcome() : render({ ...request, status: known });
 };

@@ -53,7 +53,7 @@ export const matchList = (matches) => h("ol.matches", matches.map(matchRow));
 
 /** Those whom the network does not know, or cannot tell from a namesake. */
 export function unidentified(parties, heading) {
-  const candidate = (person) => [personLink(person), ` (${[person.id, personFacts(person).join("")].join(", ")})`];
+  const candidate = (person) => [personLink(person), " (", joined([person.id, personFacts(person)], " · "), ")"];
   const item = (party) =>
     h(
       "li",
