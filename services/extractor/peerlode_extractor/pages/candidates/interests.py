@@ -1,0 +1,115 @@
+"""Research interests: a sentence's list of them, or the lines under a heading."""
+
+import re
+from collections.abc import Iterator
+
+from peerlode_extractor.pages.candidates.candidate import Candidate, declared, place_of
+from peerlode_extractor.pages.reading import Reading, Span
+from peerlode_extractor.pages.sections import ELSEWHERE
+from peerlode_extractor.pages.tagging import Tagged, trimmed
+
+_INTRODUCTION = re.compile(
+    r"(?i)(?:(?:interests?|research(?: areas?| topics| fields| focus)?|areas? of \w+|expertise|keywords)"
+    r"(?: \w+ly| also| currently)?(?: ?:| (?:includes?|are|is|lies?|spans?|covers?|focus(?:es)?|cent(?:er"
+    r"|re)s|concerns|revolves)\b)"
+    r"|\binterested in|\b(?:i|he|she|we)(?: \w+ly)? (?:works? on|stud(?:y|ies)|speciali[sz]es? in"
+    r"|do research (?:on|in)))"
+    r"(?:,? (?:\w+ly|but (?:are )?not limited to,?|focused|in|on|at|around|with|within|the|broad|general|following|"
+    r"(?:areas?|fields?|intersection|aspects|topics)(?: of)?|:)(?= |:|$))*:?"
+)
+_ASIDE = re.compile(
+    r"(?i),? (?:\(?with (?:a |an )?(?:\w+ )?(?:focus|emphasis|applications?)|especially|particularly"
+    r"|in particular|specifically|including|such as|where|which)\b.*"
+)
+_FILLER = re.compile(r"(?i)^(?:and|or|as well as|also|the|etc|\W)+(?<=\W)|\b(?:etc|and so on|among others)\b|^etc$")
+_LONGEST, _MOST = 90, 15  # characters of an interest; interests
+
+
+def candidates(tagged: Tagged) -> Iterator[Candidate]:
+    reading = tagged.reading
+    for start, end in reading.sentences:
+        words = reading.words(start, end)
+        if {
+            "interests",
+            "interest",
+            "interested",
+            "research",
+            "areas",
+            "work",
+            "works",
+            "study",
+            "studies",
+            "expertise",
+            "keywords",
+            "specializes",
+        }.isdisjoint(words):
+            continue
+        text = reading.line(start).text
+        if found := _INTRODUCTION.search(text, reading.tokens[start].start, reading.tokens[end - 1].end):
+            first = next((at for at in range(start, end) if reading.tokens[at].start >= found.end()), end)
+            is_named = bool(re.search("(?i)interest|area|expertise", found[0]))
+            spans = [Span(first, end)] if end - first > 1 else _items(reading, reading.line_at[start] + 1)
+            yield from _candidate(tagged, spans, {"introduced": 1, "named": is_named}, 0.5 + 0.5 * is_named)
+    for number, section in enumerate(reading.sections):
+        if section == "interests" and (not number or reading.sections[number - 1] != section):
+            title = reading.document.lines[number].text.lower()
+            if not title.partition(":")[2]:
+                is_named = title.strip(" :") != "research"
+                yield from _candidate(
+                    tagged, _items(reading, number + 1), {"listed": 1, "named": is_named}, 0.3 + 0.8 * is_named
+                )
+    by_line: dict[int, list[Span]] = {}
+    for span in tagged.spans("interests"):
+        line = reading.line_at[span.start]
+        by_line[line] = [*by_line.pop(line - 1, []), *by_line.get(line, []), span]
+    for spans in by_line.values():
+        yield from _candidate(tagged, spans, {"tagged": 1}, -0.2)
+    if "interests" in tagged.declared:
+        yield declared("interests", tagged.declared["interests"])
+
+
+def _items(reading: Reading, first: int) -> list[Span]:
+    """The lines of a list, each up to its explanation."""
+    found: list[Span] = []
+    lines = reading.document.lines
+    for number in range(first, first + _MOST):
+        if number not in reading.lines or reading.sections[number] != reading.sections[first - 1]:
+            break
+        start, end = reading.lines[number]
+        codes, words = reading.codes[start:end], reading.words(start, end)
+        is_prose = not {"i", "my", "we", "is", "are", "his", "her", "our", "he", "she"}.isdisjoint(words[:8])
+        is_alike = (lines[number].heading, len(lines[number].path)) == (lines[first].heading, len(lines[first].path))
+        if (
+            is_prose
+            or re.search("[TEWJPY]", codes.partition(":")[0])
+            or (found and lines[number].heading and not is_alike)
+        ):
+            break
+        if is_alike:
+            found.append(Span(start, start + len(re.split("(?<=.)[:.]", codes)[0])))
+    return found
+
+
+def _candidate(tagged: Tagged, spans: list[Span], features: dict[str, float], score: float) -> Iterator[Candidate]:
+    reading = tagged.reading
+    spans = [inner for span in spans if (inner := trimmed(reading, span))]
+    phrases = [phrase for span in spans for phrase in _phrases(reading.text(span), len(spans) > 1)]
+    kept = list(dict.fromkeys(phrase for phrase in phrases if 1 < len(phrase) <= _LONGEST))[:_MOST]
+    if kept:
+        whole = Span(spans[0].start, spans[-1].end)
+        features |= place_of(reading, whole) | {
+            "crf": sum(tagged.probability("interests", span) for span in spans) / len(spans),
+            "phrases": len(kept),
+            "dropped": len(phrases) - len(kept),
+            "phrase_words": sum(phrase.count(" ") + 1 for phrase in kept) / len(kept),
+        }
+        score -= 0.1 * max(0, features["phrase_words"] - 4) + (reading.section(whole.start) in ELSEWHERE)
+        yield Candidate("interests", "; ".join(kept), score, features, whole, reading.line_at[whole.start])
+
+
+def _phrases(text: str, is_item: bool) -> list[str]:
+    text = _ASIDE.sub("", re.sub(r" ?\([^()]*\)", "", text))
+    phrases = re.split(r";| [·•|] " if ";" in text else r",| [·•|/] | as well as ", text)
+    if not is_item and len(phrases) > 1 and not phrases[-1].startswith(" and "):
+        phrases[-1:] = phrases[-1].split(" and ", 1)
+    return [_FILLER.sub("", phrase).strip(" .,:") for phrase in phrases]

@@ -1,0 +1,1 @@
+"""Fits the models, to labelled pages and to generated ones."""
