@@ -105,7 +105,9 @@ def _upload(page: str) -> bytes:
 def _listed(api: "Api", path: Path) -> list[dict[str, str]]:
     from peerlode.calls.pools import read_pool, resolve_pool
 
-    return [{"person": person} for person in resolve_pool(api, read_pool(path))]
+    if not (found := resolve_pool(api, read_pool(path))):
+        raise InvalidError(f"{inputs.printable(path)}: Nobody on the list was found in the network.")
+    return [{"person": person} for person in reversed(found)]
 
 
 def _report(api: "Api", enrichment: Any, form: Format, limit: int) -> None:

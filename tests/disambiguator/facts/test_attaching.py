@@ -20,6 +20,12 @@ def test_the_institution_picks_the_namesake(desk):
     assert owner(desk.submit(affiliation=KELD)) == desk.battery
 
 
+def test_a_pages_address_names_an_institution_unless_that_only_hosts_it(desk, paper):
+    desk.network.add(paper("m1", affiliation="Google"), paper("b3", email="w@keld.example.org"))
+    assert owner(desk.submit(url="https://sites.google.com/view/wwang", position="Reader")) == "waiting"
+    assert owner(desk.submit(url="https://www.keld.example.org/~ww", position="Reader")) == desk.battery
+
+
 def test_an_orcid_or_an_address_picks_the_namesake(desk, paper):
     desk.network.add(paper("m1", orcid="0000-0002-1825-0097"), paper("b3", email="ww@keld.example.org"))
     assert owner(desk.submit(text="orcid.org/0000-0002-1825-0097", position="Reader")) == desk.network.author("m1")

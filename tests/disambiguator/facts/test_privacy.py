@@ -77,7 +77,10 @@ def test_erasure_leaves_nothing_and_the_page_does_not_come_back(desk, odile, pap
     assert desk.values(desk.reef) == {"position": "Student"}
 
 
-def test_an_erased_persons_page_does_not_go_to_a_namesake(desk):
+def test_an_erased_persons_page_does_not_go_to_a_namesake(desk, paper):
     desk.submit(lists=["r1"], position="Reader")
+    desk.network.add(paper("m1", "Odile Wang"))
+    desk.submit(name="Odile Wang", lists=["m1"], position="Dean")
     desk.network.correct("erase", desk.reef)
+    assert desk.facts(desk.network.author("m1")).facts[0].text == "Odile Wang Dean"
     assert desk.submit(position="Reader").state == "unknown"

@@ -15,6 +15,7 @@ LEAD = 3  # times as many of one person's papers as of any other's
 COMMON = 7.0  # as `Commonness.surprise` measures: a large institution may have two of the name
 LEAST_REFERENCES = 3  # that make a list of publications
 _ORCID = re.compile(r"\b\d{4}-\d{4}-\d{4}-\d{3}[\dX]\b")
+_HOSTING = re.compile(r"\.(?:google|github|gitlab|wordpress|wikipedia|adobe|amazonaws|yahoo)\.\w+$")  # also employers
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 
 
@@ -51,8 +52,8 @@ def orcids_in(text: str) -> list[str]:
 
 def places_of(page: ReadPage) -> Directory[str]:
     said = {fact.field: fact.value for fact in page.facts}
-    places = Directory[str]()
-    for place in said.get("affiliation"), said.get("email"), urlsplit(page.url).hostname:
+    places, host = Directory[str](), urlsplit(page.url).hostname or ""
+    for place in said.get("affiliation"), said.get("email"), "" if _HOSTING.search(host) else host:
         places.add(place or "", "page")
     return places
 

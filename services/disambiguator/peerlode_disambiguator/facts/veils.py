@@ -64,11 +64,13 @@ def every_hidden_name(connection: sa.Connection) -> list[str]:
 
 def strike(facts: Iterable[Fact], names: Iterable[str], own: str) -> bool:
     """Drops evidence texts that name any of these people, such as an advisor. `own` is whose facts they are."""
-    others = [name for name in map(store.parsed, names) if name.key != store.parsed(own).key]
+    owner = store.parsed(own)
+    others = [name for name in map(store.parsed, names) if name.key != owner.key]
+    signs = [{*name.family, *([name.first] if name.last == owner.last else ())} for name in others]
     struck = False
     for fact in facts:
         words = set(words_of(fact.text))
-        if any(words.issuperset(name.family) for name in others):
+        if any(sign <= words for sign in signs):
             fact.text, struck = "", True
     return struck
 

@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from peerlode_core import links
-from peerlode_core.errors import PeerlodeError
+from peerlode_core.errors import PeerlodeError, UnavailableError
 from peerlode_core.settings import Settings
 from peerlode_core.stubs.disambiguator.v1.facts_pb2 import Subject
 from peerlode_core.web import BusyError, JsonApi
@@ -34,6 +34,7 @@ class Search:
     def __init__(self, settings: Settings) -> None:
         self._settings, self._turn = settings, threading.Lock()
         self._api: JsonApi | None = None
+        self.failure = ""  # while it is set, the engine is not asked
 
     def find(self, subject: Subject) -> list[str]:
         if not (url := self._settings.searxng_url):
@@ -41,14 +42,19 @@ class Search:
         # A word that begins with ! or : would choose an engine or a language.
         words = (word.lstrip("!:<?") for word in f"{subject.name} {subject.institution} homepage".split())
         with self._turn:
+            if self.failure:
+                raise SearchError(self.failure)
             try:
                 self._api = self._api or JsonApi(
                     "SearXNG", url, self._settings.contact, pace=SEARCH_PACE, backoff=0.25, inspect=_inspect
                 )
-                found = self._api.get("search", {"q": " ".join(words), "format": "json"})["results"]
+                reply = self._api.get("search", {"q": " ".join(words), "format": "json"})
             except PeerlodeError as error:
                 advice = " Its settings.yml must list json under search.formats." * ("403" in str(error))
-                raise SearchError(f"{error}{advice}") from None
+                self.failure = f"{error}{advice}"
+                raise SearchError(self.failure) from None
+        if not (found := reply["results"]) and reply.get("unresponsive_engines"):
+            raise UnavailableError("SearXNG found nothing, but some of its engines did not answer.")
         return worth_fetching(one["url"] for one in found if isinstance(one, dict) and isinstance(one.get("url"), str))
 
 
@@ -65,5 +71,3 @@ def worth_fetching(addresses: Iterable[str]) -> list[str]:
 def _inspect(reply: Any) -> None:
     if not isinstance(reply, dict) or not isinstance(reply.get("results"), list):
         raise BusyError("sent no list of results")
-    if not reply["results"] and reply.get("unresponsive_engines"):  # which is not the same as finding nothing
-        raise BusyError("got no answer from its engines")

@@ -67,6 +67,7 @@ class Dispatcher:
         try:
             visits = self._worker.call("visit", [task for _, task in due]) if due else []
         except Exception:
+            self._worker.call("visit", [])  # raises if the service is only shutting down, which is no row's fault
             self._record([{"target": row.id, "attempts": row.attempts + 1} for row, _ in due])
             raise
         for (row, task), visit in zip(due, visits, strict=True):

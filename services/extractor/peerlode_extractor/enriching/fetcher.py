@@ -3,10 +3,10 @@
 import re
 import threading
 import time
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from email.message import Message
+from functools import lru_cache
 from html import unescape
 
 import httpx
@@ -26,6 +26,7 @@ LONGEST_FETCH = 30.0  # seconds of a page's requests, redirects included
 MOST_REDIRECTS = 5
 LARGEST_ROBOTS = 512_000  # bytes; RFC 9309 lets a crawler ignore the rest
 ROBOTS_SECONDS = 3600
+MOST_HOSTS = 2000  # that are remembered
 RETRY_SECONDS = 60  # for which a host that fails or is overloaded is left alone
 _LARGEST_SIGNPOST = 2000  # bytes of a page that only says where to go
 _REFRESH = re.compile(rb"""(?i)<meta\s(?=[^<>]*refresh)[^<>]*content=["']?\s*\d+\s*;\s*url\s*=\s*["']?([^"'<>\s]+)""")
@@ -45,7 +46,7 @@ class Fetcher:
 
     def __init__(self, settings: Settings, permits: Callable[[str], bool] = is_public) -> None:
         self._requester = Requester(settings.contact, None if settings.fetch_private else permits)
-        self._hosts, self._lock = defaultdict[str, _Host](_Host), threading.Lock()
+        self._hosts, self._lock = lru_cache(MOST_HOSTS)(lambda _: _Host()), threading.Lock()
 
     def get(self, address: str) -> Page:
         """Raises a PeerlodeError that names the cause."""
@@ -67,7 +68,7 @@ class Fetcher:
 
     def _visit(self, url: httpx.URL, seconds: float) -> tuple[Reply, float]:
         with self._lock:
-            host = self._hosts[url.host]
+            host = self._hosts(url.host)
         with host.turn:
             if (wait := host.not_before - time.monotonic()) > LONGEST_WAIT:
                 raise UnavailableError(f"{url.host} allows no further request for {wait:,.0f} seconds.")

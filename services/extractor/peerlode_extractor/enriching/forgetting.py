@@ -39,6 +39,11 @@ class Forgetting:
         if not oldest:
             return
         removal, cutoff = last_removal(self._clients), (datetime.now(UTC) - self._lifetime).isoformat()
+        if removal != self._removal or oldest < cutoff:
+            self._forget(removal, cutoff)
+            self._removal = removal
+
+    def _forget(self, removal: int, cutoff: str) -> None:
         outdated = people.c.removal < removal
         with self._database.read() as connection:
             doomed = sa.select(people.c.id).where(_WRITTEN, outdated | (people.c.written_at < cutoff), ~_DUE)
