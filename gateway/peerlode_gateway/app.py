@@ -27,6 +27,7 @@ from peerlode_gateway.routes import (
     harvests,
     health,
     imports,
+    lookups,
     network,
     reindexings,
     reviews,
@@ -88,6 +89,7 @@ def _add_routes(app: FastAPI) -> None:
         reindexings,
         wiki,
         exports,
+        lookups,
         network,
     )
     for module in modules:

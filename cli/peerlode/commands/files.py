@@ -1,4 +1,4 @@
-"""import, imports, convert and export."""
+"""import, imports and convert."""
 
 import gc
 import sys
@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import orjson
 import typer
 
 from peerlode import inputs, output
+from peerlode.commands.exports import export
 from peerlode.output import Format, FormatOption, LimitOption, messages
 from peerlode.session import connect, segment
 from peerlode_core.errors import InvalidError, PeerlodeError
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 _FILES = typer.Argument(help='Files in any format that peerlode reads, archives, folders, URLs, or "-" for stdin.')
 
 app = typer.Typer()
-export = typer.Typer(help="Write the network's data to standard output.", no_args_is_help=True)
 app.add_typer(export, name="export")
 
 
@@ -85,19 +84,6 @@ def convert(files: Annotated[list[str], _FILES], form: FormatOption = Format.JSO
         records = (found.record for found in papers)
         rows = ((r.id, r.title, [a.name for a in r.authors], r.year or None, r.venue, r.doi) for r in records)
         output.show(form, None, ("id", "title", "authors", "year", "venue", "doi"), rows)
-
-
-@export.command()
-def authorships(context: typer.Context, form: FormatOption = Format.JSON) -> None:
-    """Who wrote what, as JSON Lines of paper, position and person."""
-    with connect(context) as api:
-        if form is Format.JSON:
-            sys.stdout.buffer.writelines(api.download("/v1/exports/authorships"))
-        else:
-            lines = b"".join(api.download("/v1/exports/authorships")).splitlines()
-            output.show(
-                form, None, ("paper", "position", "person"), (list(orjson.loads(line).values()) for line in lines)
-            )
 
 
 def read_records(path: Path) -> Iterator["Record"]:

@@ -10,6 +10,7 @@ from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
 
 from peerlode_gateway import operations
+from peerlode_gateway.access import documenting
 from peerlode_gateway.openapi import conventions
 
 Json = dict[str, Any]
@@ -28,6 +29,7 @@ def of(app: FastAPI) -> Json:
             operation["summary"] = operation["summary"].capitalize()
             _annotate(operation, str(route.path_format), notes)
             conventions.apply(operation, route)
+    documenting.describe(app, document)
     for name, schema in document["components"]["schemas"].items():
         _tidy(schema, notes["shapes"].get(name, {}))
     return document

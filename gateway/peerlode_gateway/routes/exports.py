@@ -99,8 +99,9 @@ def export_authorships(services: Services) -> StreamingResponse:
 
 def _papers(services: Clients, part: Part) -> Iterator[network.Paper]:
     if asked := part.search():
-        for hit in services.search.FindPapers(search.FindPapersRequest(**asked)).items:
-            yield services.network.GetPaper(network.GetPaperRequest(paper=hit.paper.id)).paper
+        best = [hit.paper.id for hit in services.search.FindPapers(search.FindPapersRequest(**asked)).items]
+        found = services.network.LookUp(network.LookUpRequest(papers=best)).papers
+        yield from (found[paper] for paper in best if paper in found)
         return
     request = network.ListPapersRequest(person=part.person or "", page=Page(limit=MOST_ITEMS))
     while True:
