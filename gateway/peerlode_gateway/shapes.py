@@ -2,7 +2,7 @@
 
 from typing import Annotated, Generic, Literal, TypeVar
 
-from fastapi import Depends, Query, Request
+from fastapi import Depends, Request
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from peerlode_core.clients import Clients
@@ -14,6 +14,8 @@ T = TypeVar("T")
 OptionalText = Annotated[str | None, BeforeValidator(lambda value: value or None)]
 OptionalInt = Annotated[int | None, BeforeValidator(lambda value: value or None)]
 OptionalFloat = Annotated[float | None, BeforeValidator(lambda value: value or None)]
+Limit = Annotated[int, Field(ge=1, le=MOST_ITEMS, description="The most items on the page.")]
+Cursor = Annotated[str, Field(description="The `next_cursor` of the page before.")]
 
 
 class Shape(BaseModel):
@@ -106,10 +108,7 @@ async def _services(request: Request) -> Clients:
     return clients
 
 
-async def _page(
-    limit: Annotated[int, Query(ge=1, le=MOST_ITEMS, description="The most items on the page.")] = DEFAULT_LIMIT,
-    cursor: Annotated[str, Query(description="The `next_cursor` of the page before.")] = "",
-) -> common_pb2.Page:
+async def _page(limit: Limit = DEFAULT_LIMIT, cursor: Cursor = "") -> common_pb2.Page:
     return common_pb2.Page(limit=limit, cursor=cursor)
 
 

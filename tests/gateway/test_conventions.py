@@ -32,8 +32,9 @@ def test_a_callers_request_id_is_kept_only_if_it_is_sane(scratch, offered, kept)
 def test_a_fault_is_logged_with_its_request_id_and_tells_the_caller_nothing(scratch, monkeypatch, caplog, owner, name):
     monkeypatch.setattr(owner, name, lambda *_: 1 / 0)
     with caplog.at_level(logging.ERROR):
-        answer = scratch.get("/v1/venues/pl-v1", headers={"x-request-id": "trace-7"})
+        answer = scratch.get("/v1/venues/pl-v1", headers={"x-request-id": "trace-7", "origin": PORTAL})
     assert (answer.status_code, answer.json()["request_id"]) == (500, "trace-7")
+    assert answer.headers["access-control-allow-origin"] == PORTAL
     assert "division" not in answer.text
     assert "division" in caplog.text
     assert "Request trace-7 (get_venue)" in caplog.text

@@ -81,7 +81,9 @@ class Correction(Shape):
     other_id: OptionalText = Field(description="The person who was merged in, or split off.")
     paper_ids: list[str]
     created_at: str
+    made_by: OptionalText
     undone_at: OptionalText
+    undone_by: OptionalText
 
 
 class People(Shape):

@@ -1,16 +1,21 @@
+from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Query
-from pydantic import BeforeValidator, ConfigDict, Field
+from fastapi import APIRouter, Query, Request, Response
+from pydantic import BeforeValidator, Field
 
 from peerlode_core.clients import Clients
+from peerlode_core.paging import DEFAULT_LIMIT
 from peerlode_core.stubs.common.v1 import common_pb2
 from peerlode_core.stubs.search.v1 import search_pb2 as pb
 from peerlode_gateway.access import Scope, needs
+from peerlode_gateway.queries import InUrl
 from peerlode_gateway.routes.wiki import Concept
 from peerlode_gateway.shapes import (
     Answer,
     Body,
+    Cursor,
+    Limit,
     OptionalText,
     Paging,
     PaperSummary,
@@ -105,17 +110,18 @@ class Search(Filters):
 
 
 class SearchInUrl(Search):
-    model_config = ConfigDict(extra="ignore")  # the URL has the paging too
+    limit: Limit = DEFAULT_LIMIT
+    cursor: Cursor = ""
 
 
-InUrl = Annotated[SearchInUrl, Query()]
+_IN_URL = InUrl(SearchInUrl)
 
 
-@router.get("/experts")
+@router.get("/experts", response_model=Answer[Expert], openapi_extra=_IN_URL.openapi_extra)
 @needs(Scope.READ)
-def find_experts(services: Services, page: Paging, search: InUrl) -> Answer[Expert]:
+def find_experts(request: Request) -> Response:
     """Who knows about this, with the papers and topics that earned each rank. A name finds the person."""
-    return _experts(services, page, search)
+    return _answer(request, _experts)
 
 
 @router.post("/experts/search")
@@ -125,11 +131,11 @@ def search_experts(services: Services, page: Paging, search: Search) -> Answer[E
     return _experts(services, page, search)
 
 
-@router.get("/search/papers")
+@router.get("/search/papers", response_model=Answer[PaperHit], openapi_extra=_IN_URL.openapi_extra)
 @needs(Scope.READ)
-def find_papers(services: Services, page: Paging, search: InUrl) -> Answer[PaperHit]:
+def find_papers(request: Request) -> Response:
     """The papers that best match a query, each with the words and the passage that matched."""
-    return _papers(services, page, search)
+    return _answer(request, _papers)
 
 
 @router.post("/search/papers")
@@ -139,11 +145,11 @@ def search_papers(services: Services, page: Paging, search: Search) -> Answer[Pa
     return _papers(services, page, search)
 
 
-@router.get("/search/venues")
+@router.get("/search/venues", response_model=Answer[VenueHit], openapi_extra=_IN_URL.openapi_extra)
 @needs(Scope.READ)
-def find_venues(services: Services, page: Paging, search: InUrl) -> Answer[VenueHit]:
+def find_venues(request: Request) -> Response:
     """The venues whose papers best match a query, each with those papers."""
-    return _venues(services, page, search)
+    return _answer(request, _venues)
 
 
 @router.post("/search/venues")
@@ -160,6 +166,13 @@ def complete_query(
 ) -> Completions:
     """People, then subjects, that start with what has been typed."""
     return Completions.model_validate(services.search.Complete(pb.CompleteRequest(text=q, limit=limit)))
+
+
+def _answer(request: Request, find: Callable[[Clients, common_pb2.Page, Search], Shape]) -> Response:
+    """Written here, in the route's own thread. FastAPI would pass a shape through a second, to validate it again."""
+    search = _IN_URL.read(request)
+    found = find(request.app.state.clients, common_pb2.Page(limit=search.limit, cursor=search.cursor), search)
+    return Response(found.model_dump_json(), media_type="application/json")
 
 
 def _experts(services: Clients, page: common_pb2.Page, search: Search) -> Answer[Expert]:
