@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -17,21 +18,25 @@ Json = dict[str, Any]
 _GENERIC = re.compile(r'(?<=["/])([A-Z][A-Za-z]+_)+_*(?=")')
 
 
+@cache
+def notes() -> Json:
+    return tomllib.loads(files(__package__).joinpath("notes.toml").read_text(encoding="utf-8"))
+
+
 def of(app: FastAPI) -> Json:
-    notes = tomllib.loads(files(__package__).joinpath("notes.toml").read_text(encoding="utf-8"))
-    tags = [{"name": name, "description": text} for name, text in notes["tags"].items()]
-    about = {"summary": app.summary, "description": notes["introduction"], "tags": tags}
+    tags = [{"name": name, "description": text} for name, text in notes()["tags"].items()]
+    about = {"summary": app.summary, "description": notes()["introduction"], "tags": tags}
     document = _with_plain_names(get_openapi(title=app.title, version=app.version, routes=app.routes, **about))
     conventions.define(document["components"])
     for route in operations.of(app):
         for method in route.methods or ():
             operation = document["paths"][route.path_format][method.lower()]
             operation["summary"] = operation["summary"].capitalize()
-            _annotate(operation, str(route.path_format), notes)
+            _annotate(operation, str(route.path_format))
             conventions.apply(operation, route)
     documenting.describe(app, document)
     for name, schema in document["components"]["schemas"].items():
-        _tidy(schema, notes["shapes"].get(name, {}))
+        _tidy(schema, notes()["shapes"].get(name, {}))
     return document
 
 
@@ -45,16 +50,16 @@ def _with_plain_names(document: Json) -> Json:
     return plain
 
 
-def _annotate(operation: Json, path: str, notes: Json) -> None:
+def _annotate(operation: Json, path: str) -> None:
     for parameter in operation.get("parameters", ()):
         if parameter["in"] == "path":  # the segment before it says what it is the id of
-            note = notes["paths"].get(path.partition(f"/{{{parameter['name']}}}")[0].rpartition("/")[2], {})
+            note = notes()["paths"].get(path.partition(f"/{{{parameter['name']}}}")[0].rpartition("/")[2], {})
         else:
-            note = notes["queries"].get(operation["operationId"], {}).get(parameter["name"], {})
+            note = notes()["queries"].get(operation["operationId"], {}).get(parameter["name"], {})
         parameter |= note | parameter
         parameter["schema"] = _never_null(parameter["schema"])
     operation.get("parameters", []).sort(key=lambda parameter: not parameter["required"])
-    if example := notes["bodies"].get(operation["operationId"]):
+    if example := notes()["bodies"].get(operation["operationId"]):
         content = next(iter(operation["requestBody"]["content"].values()))
         content["examples"] = {name: {"summary": name, "value": value} for name, value in example.items()}
 

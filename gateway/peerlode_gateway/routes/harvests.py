@@ -51,10 +51,6 @@ class Harvest(Shape):
     skipped: int
 
 
-class Refreshed(Shape):
-    items: list[Harvest]
-
-
 class AuthorCandidate(Shape):
     id: str
     name: str
@@ -90,11 +86,10 @@ def list_harvests(services: Services, page: Paging) -> Page[Harvest]:
 
 @router.post("/refresh", status_code=202)
 @needs(Scope.WRITE)
-def refresh_harvests(services: Services, refresh: Refresh) -> Refreshed:
+def refresh_harvests(services: Services, refresh: Refresh) -> Page[Harvest]:
     """Carries on with those that were interrupted, and fetches what is new for the others."""
-    return Refreshed.model_validate(
-        services.harvests.RefreshHarvests(pb.RefreshHarvestsRequest(**refresh.model_dump()))
-    )
+    refreshed = services.harvests.RefreshHarvests(pb.RefreshHarvestsRequest(**refresh.model_dump()))
+    return Page[Harvest].model_validate({"items": refreshed.items, "next_cursor": None})
 
 
 @router.get("/{job}")

@@ -17,6 +17,7 @@ from peerlode_gateway.shapes import (
     Cursor,
     Limit,
     OptionalText,
+    Page,
     Paging,
     PaperSummary,
     PersonSummary,
@@ -83,11 +84,6 @@ class Completion(Shape):
     person: Annotated[
         PersonSummary | None, BeforeValidator(lambda one: None if one == common_pb2.PersonSummary() else one)
     ]
-
-
-class Completions(Shape):
-    items: list[Completion]
-    next_cursor: None = None
 
 
 class Filters(Body):
@@ -163,9 +159,10 @@ def search_venues(services: Services, page: Paging, search: Search) -> Answer[Ve
 @needs(Scope.READ)
 def complete_query(
     services: Services, q: str, limit: Annotated[int, Query(ge=1, le=50, description="Of each kind.")] = 5
-) -> Completions:
+) -> Page[Completion]:
     """People, then subjects, that start with what has been typed."""
-    return Completions.model_validate(services.search.Complete(pb.CompleteRequest(text=q, limit=limit)))
+    found = services.search.Complete(pb.CompleteRequest(text=q, limit=limit))
+    return Page[Completion].model_validate({"items": found.items, "next_cursor": None})
 
 
 def _answer(request: Request, find: Callable[[Clients, common_pb2.Page, Search], Shape]) -> Response:
