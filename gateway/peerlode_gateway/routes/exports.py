@@ -41,7 +41,7 @@ class Part(Filters):
 
 
 class PaperExport(Part):
-    format: Literal["bibtex", "csv"] = "bibtex"
+    format: Literal["bibtex", "csv"] = Field("bibtex", description="peerlode can import either again.")
 
 
 class GraphExport(Part):
