@@ -29,6 +29,7 @@ LEFT_OUT = [positive_data_acceptance, ignored_auth]
 FETCHED = {"url", "values"}  # the fields whose text the server may take for a page's address
 NEVER_FETCHED = {"action", "field", "filename", "job", "min_papers", "name", "page", "people", "person"}
 HEAVY = {"max_sweeps": (3, 100_000), "topics": (8, 2000)}  # what is asked for instead, and the most that is valid
+UPLOADS, PAGE = "/v1/enrichments/uploads", b"<h1>Marisol Quenneville</h1><p>Professor, Port Arlen Marine Institute"
 NOTHING = {
     "results": [],
     "meta": {"count": 0, "next_cursor": None},
@@ -76,8 +77,14 @@ def site(quick, example, stand_in, tmp_path_factory):
         for _ in range(2):  # so that undoing the first import leaves the network
             server.load(example.read_bytes())
         server.finish(server.post("/v1/wiki/loads", content=archive(table_files())))
+        server.finish(server.post(UPLOADS, params={"person": "pl-p1"}, content=PAGE))
         made = {}
-        for name in "make_correction", "make_exclusion", "create_key", *(n for n in OPERATIONS if n.startswith("start_")):
+        for name in (
+            "make_correction",
+            "make_exclusion",
+            "create_key",
+            *(n for n in OPERATIONS if n.startswith("start_")),
+        ):
             content = OPERATIONS[name].get("requestBody", {}).get("content", {}).get("application/json")
             if (content or name == "start_reindexing") and name != "start_graph_fetch":
                 body = content and tamed(next(iter(content["examples"].values()))["value"], stand_in)
@@ -111,7 +118,8 @@ def tamed(value, stand_in, name=""):
 
 
 def check(case, site, statuses):
-    if (body := tamed(case.body, site.stand_in)) != case.body:
+    body = PAGE if case.operation.path == UPLOADS else tamed(case.body, site.stand_in)
+    if body != case.body:
         case.body = body
     if "url" in case.query:
         case.query["url"] = f"{site.stand_in}/page"
