@@ -37,9 +37,10 @@ class Replica:
         folder = settings.data.absolute() / name
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         site = Site(settings, folder, database, clients, self._listener.server, self._log)
-        self.parts: Parts = databases.wiring_of(name).assemble(site)
-        self._posts = {loop: self._post(loop, number) for number, loop in enumerate(self.parts.loops)}
-        self._loops = self.parts.loops + self.parts.local_loops
+        self._parts: Parts = databases.wiring_of(name).assemble(site)
+        self._posts = {loop: self._post(loop, number) for number, loop in enumerate(self._parts.loops)}
+        self._loops = self._parts.loops + self._parts.local_loops
+        self.relays: dict[Stream, Relay] = {}
         for stream in STREAMS:
             if stream.producer == name:
                 self._relay(stream)
@@ -62,7 +63,7 @@ class Replica:
         self._listener.server.stop(DRAIN_SECONDS).wait()
         for loop in self._loops:
             loop.stop()
-        for worker in self.parts.workers + self.parts.local_workers:
+        for worker in self._parts.workers + self._parts.local_workers:
             worker.close()
         self.lease.release()
         deadline = time.monotonic() + 2
@@ -79,14 +80,15 @@ class Replica:
 
     def _relay(self, stream: Stream) -> None:
         groups = [group_of(service, stream.name) for service in stream.consumers]
-        relay, producer = Relay(self._database, self._broker, stream.name, groups), self.parts.loops[0]
+        relay, producer = Relay(self._database, self._broker, stream.name, groups), self._parts.loops[0]
+        self.relays[stream] = relay
         loop = self._posts[producer].relay = Background("relay", relay.is_pending, relay)
         self._post(loop, stream.name)
         producer.followers.append(loop)
         self._loops.append(loop)
 
     def _receive(self, stream: Stream) -> None:
-        reader, log = self.parts.readers[stream], self._log(stream)
+        reader, log = self._parts.readers[stream], self._log(stream)
         reader.loop.worker = Quarantine(reader.loop.worker, self._broker, log, self._name, reader.position)
         receiver = Receiver(self._database, self._broker, log, self._name, reader.position)
         receiver.on_arrival = reader.loop.wake
@@ -95,7 +97,7 @@ class Replica:
         self._loops.append(loop)
 
     def _show_standing(self) -> None:
-        for worker in self.parts.workers:
+        for worker in self._parts.workers:
             if self.lease.is_held:
                 worker.reopen()
             else:

@@ -23,6 +23,7 @@ class Relay:
         self._database, self._broker, self._groups = database, broker, [broker.named(group) for group in groups]
         self._partition, self._checked = TopicPartition(broker.named(stream), 0), 0.0
         self._producer, self._admin = Lasting(broker, broker.producer), Lasting(broker, broker.admin)
+        self.applied = [0] * len(groups)  # each group's position, as last seen
 
     def is_pending(self) -> bool:
         with self._database.read() as connection:
@@ -65,6 +66,7 @@ class Relay:
                 applied.append(framing.acknowledged(epoch, commit.metadata) if commit else 0)
                 if max(commit.offset if commit else 0, first) >= end and applied[-1] < relayed:
                     lost.append(applied[-1])
+        self.applied = applied
         with self._database.read() as connection:
             oldest = connection.scalar(sa.select(sa.func.min(outbox.c.position))) or 0
         if lost or oldest <= min(applied):
