@@ -123,5 +123,5 @@ def _numbers(tagged: Tagged) -> Iterator[Candidate]:
     for link in [link for link in reading.document.links if link.href.startswith("tel:")][:3]:
         number = unquote(link.href[4:40]).strip("/ ")
         if sum(map(str.isdigit, number)) > 6 and "fax" not in link.text.lower():
-            features = place_of_line(reading, link.line) | {"link_only": 1.0, "fits": 1.0, "crf": 0.5}
-            yield Candidate("phone", number, 0.3 - _away(features), features, None, link.line, link.href)
+            linked = place_of_line(reading, link.line) | {"link_only": 1, "fits": 1, "crf": 0.5}
+            yield Candidate("phone", number, 0.3 - _away(linked), linked, None, link.line, link.href)
