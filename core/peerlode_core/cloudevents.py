@@ -8,6 +8,7 @@ from google.protobuf.message import Message
 
 from peerlode_core.stubs.events.v1.profile_pb2 import ProfileChanged
 
+KIND_PREFIX = "peerlode.profile."
 TOMBSTONE = "tombstone"
 _Reader = Callable[[Message], Any]
 
@@ -19,7 +20,7 @@ def cloud_event(event: ProfileChanged) -> dict[str, Any]:
         "specversion": "1.0",
         "id": f"{event.person_id}.{event.version}",
         "source": "/peerlode/disambiguator",
-        "type": f"peerlode.profile.{change}",
+        "type": KIND_PREFIX + change,
         "subject": event.person_id,
         "time": time,
         "data": None if change == TOMBSTONE else data,

@@ -5,17 +5,16 @@ from contextlib import closing
 from unittest import mock
 
 import sqlalchemy as sa
-from kafka import TopicPartition
 from kafka.admin import ConfigResource
 
 from examples.profile_consumer import Profiles
 from peerlode_core.cloudevents import as_json
 from peerlode_core.kafka.broker import Broker
+from peerlode_core.kafka.topics import PROFILES
 from peerlode_core.settings import Settings
 from peerlode_core.stubs.events.v1.profile_pb2 import Profile
 from peerlode_disambiguator import tables
-from peerlode_disambiguator.feed import relay
-from peerlode_disambiguator.feed.messages import TOPIC
+from peerlode_disambiguator.feed import relay, topic
 
 
 def eventually(condition, seconds=90):
@@ -35,7 +34,7 @@ class Topic:
     def __init__(self, **settings):
         self.settings = Settings(**settings)
         self.broker = Broker(self.settings)
-        self.admin, self.name = self.broker.admin(), self.broker.named(TOPIC)
+        self.admin, self.name = self.broker.admin(), self.broker.named(PROFILES)
 
     def create(self, partitions=3):
         configs = {"cleanup.policy": "compact"}
@@ -60,13 +59,7 @@ class Topic:
             return consumer.catch_up()
 
     def messages(self):
-        with closing(self.broker.consumer()) as consumer:
-            partitions = [TopicPartition(self.name, number) for number in consumer.partitions_for_topic(self.name)]
-            consumer.assign(partitions)
-            ends, found = consumer.end_offsets(partitions), []
-            while any(consumer.position(partition) < end for partition, end in ends.items()):
-                found += (message for batch in consumer.poll(200).values() for message in batch)
-            return found
+        return list(topic.records(self.broker, self.name, topic.described(self.admin, self.name).partitions))
 
     def mentions(self, text):
         return any(text.encode() in (message.value or b"") for message in self.messages())

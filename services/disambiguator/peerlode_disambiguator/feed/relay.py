@@ -1,33 +1,26 @@
 """Copies the profile events from their table to the topic: at least once, and in order for each person."""
 
-import hashlib
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
-from functools import cached_property
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
-from kafka.partitioner import murmur2
 
-from peerlode_core import ids
 from peerlode_core.background import Background
 from peerlode_core.database import Database
 from peerlode_core.errors import UnavailableError
-from peerlode_core.kafka.broker import WAIT_SECONDS, Broker
+from peerlode_core.kafka.broker import WAIT_SECONDS, Broker, Lasting
+from peerlode_core.kafka.topics import PROFILES
 from peerlode_core.settings import Settings
 from peerlode_core.storage import counter, set_counter
 from peerlode_core.stubs.events.v1.profile_pb2 import ProfileChanged
 from peerlode_core.worker import Worker
 from peerlode_disambiguator import tables as t
-from peerlode_disambiguator.feed.messages import TOPIC, message_of
-from peerlode_disambiguator.publishing import EVENTS, HISTORY, PURGED
-
-# Counters.
-SENT = "feed sent"  # the last event that the topic has
-IDENTITY = "feed topic"  # a hash of that topic's name and id
-PARTITIONS = "feed partitions"  # how many it had at first; with more, a person's old events would never be compacted
+from peerlode_disambiguator.feed import topic
+from peerlode_disambiguator.feed.messages import message_of, partition_of
+from peerlode_disambiguator.feed.topic import IDENTITY, PARTITIONS, SENT
+from peerlode_disambiguator.publishing import HISTORY, PURGED
 
 EVENTS_A_STEP = 5_000
 MOST_IN_THREAD = 1_000  # more would hold the serving process's GIL for too long
@@ -45,9 +38,10 @@ class Feed:
         self.background = Background("profile topic", lambda: self.waiting() > 0, self)
 
     def waiting(self) -> int:
-        """How many events the topic lacks, at most."""
+        """How many events the topic lacks."""
         with self._database.read() as connection:
-            return counter(connection, EVENTS) - counter(connection, SENT)
+            unsent = t.profile_events.c.id > counter(connection, SENT)
+            return connection.scalar(sa.select(sa.func.count()).where(unsent)) or 0
 
     def step(self) -> None:
         (self.worker if self.waiting() > MOST_IN_THREAD else self._relay).step()
@@ -63,25 +57,46 @@ class Feed:
 
 class Relay:
     def __init__(self, settings: Settings, database: Database) -> None:
-        self._broker, self._database = Broker(settings), database
-        self._topic, self._opened, self._check_at = self._broker.named(TOPIC), ExitStack(), 0.0
-        self._repeated_at = time.monotonic()
+        broker = Broker(settings)
+        self._database, self._topic = database, broker.named(PROFILES)
+        self._admin, self._producer = Lasting(broker, broker.admin), Lasting(broker, broker.producer)
+        self._check_at, self._repeated_at = 0.0, time.monotonic()
 
     def step(self) -> None:
-        with self._connected():
-            with self._database.read() as connection:
-                sent, last, partitions = (counter(connection, name) for name in (SENT, EVENTS, PARTITIONS))
-                rows = connection.execute(
-                    _EVENTS.where(t.profile_events.c.id > sent).order_by(t.profile_events.c.id)
-                ).all()
-            self._send(rows, partitions, sent, rows[-1].id if len(rows) == EVENTS_A_STEP else last)
+        self._check_topic()
+        with self._database.read() as connection:
+            sent, partitions = counter(connection, SENT), counter(connection, PARTITIONS)
+            rows = connection.execute(_EVENTS.where(t.profile_events.c.id > sent).order_by(t.profile_events.c.id)).all()
+        if rows:
+            self._send(rows, partitions, sent, rows[-1].id)
 
     def rest(self) -> None:
-        with self._connected():
-            self._producer.partitions_for(self._topic)  # so that the next event need not wait for a connection
-            if time.monotonic() > self._repeated_at + REPEAT_SECONDS:
-                self._prompt_compaction()
-                self._repeated_at = time.monotonic()
+        self._check_topic()
+        if time.monotonic() > self._repeated_at + REPEAT_SECONDS:
+            self._prompt_compaction()
+            self._repeated_at = time.monotonic()
+
+    def close(self) -> None:
+        self._admin.close()
+        self._producer.close()
+
+    def _check_topic(self) -> None:
+        """Another topic gets the whole table, which holds everyone's latest event."""
+        if time.monotonic() < self._check_at:
+            return
+        with self._admin.used() as admin:
+            found = topic.described(admin, self._topic)
+        if not found:
+            raise UnavailableError(f"Kafka has no topic {self._topic}. Run `peerlode migrate`.")
+        with self._database.read() as connection:
+            is_known = counter(connection, IDENTITY) == found.identity
+        if not is_known:
+            self._producer.close()  # it knows the former topic's partitions
+            with self._database.write() as connection:
+                topic.adopt(connection, found, sent=0)
+        with self._producer.used() as producer:
+            producer.partitions_for(self._topic)  # so that the next event need not wait for a connection
+        self._check_at = time.monotonic() + CHECK_SECONDS
 
     def _prompt_compaction(self) -> None:
         """A broker compacts no partition's newest segment, and closes that only when a message arrives.
@@ -90,70 +105,24 @@ class Relay:
         """
         with self._database.read() as connection:
             sent, purged, partitions = (counter(connection, name) for name in (SENT, PURGED, PARTITIONS))
-            if time.time() > purged + HISTORY.total_seconds():
+            if time.time() > purged + 2 * HISTORY.total_seconds():
                 return
-            rows = connection.execute(
-                _EVENTS.where(t.profile_events.c.id <= sent).order_by(t.profile_events.c.id.desc())
-            ).all()
-        last = {_partition(row.person_id, partitions): row for row in reversed(rows)}
+            newest = _EVENTS.where(t.profile_events.c.id <= sent).order_by(t.profile_events.c.id.desc())
+            rows = connection.execute(newest).all()
+        last = {partition_of(row.person_id, partitions): row for row in reversed(rows)}
         self._send(last.values(), partitions, sent, sent)
 
     def _send(self, rows: Iterable[Any], partitions: int, sent: int, reached: int) -> None:
-        futures = []
-        for row in rows:
-            key, value, headers = message_of(ProfileChanged.FromString(row.payload))
-            futures.append(self._producer.send(self._topic, value, key, headers, _partition(row.person_id, partitions)))
-        for future in futures:
-            future.get(3 * WAIT_SECONDS)
+        check_at, self._check_at = self._check_at, 0  # if this fails, the topic may be another
+        with self._producer.used() as producer:
+            futures = []
+            for row in rows:
+                key, value, headers = message_of(ProfileChanged.FromString(row.payload))
+                futures.append(producer.send(self._topic, value, key, headers, partition_of(row.person_id, partitions)))
+            for future in futures:
+                future.get(3 * WAIT_SECONDS)
+        self._check_at = check_at
         with self._database.write() as connection:
             # If another replica has sent meanwhile, these events may have landed after newer ones: send those again.
             stored = counter(connection, SENT)
             set_counter(connection, SENT, reached if stored == sent else min(stored, reached))
-
-    def close(self) -> None:
-        self._opened.close()
-        self._check_at = 0
-        for client in "_admin", "_producer":
-            vars(self).pop(client, None)
-
-    @cached_property
-    def _admin(self) -> Any:
-        self._opened.callback((admin := self._broker.admin()).close)
-        return admin
-
-    @cached_property
-    def _producer(self) -> Any:
-        self._opened.callback((producer := self._broker.producer()).close, timeout=0)
-        return producer
-
-    @contextmanager
-    def _connected(self) -> Iterator[None]:
-        """After a failure the clients are dropped, with whatever they still hold."""
-        try:
-            with self._broker.explained():
-                if time.monotonic() > self._check_at:
-                    self._check_topic()
-                    self._check_at = time.monotonic() + CHECK_SECONDS
-                yield
-        except Exception:
-            self.close()
-            raise
-
-    def _check_topic(self) -> None:
-        """Another topic gets the whole table, which holds everyone's latest event."""
-        (topic,) = self._admin.describe_topics([self._topic])
-        if topic["error_code"] or not topic["partitions"]:
-            raise UnavailableError(f"Kafka has no topic {self._topic} that peerlode may use. Run `peerlode migrate`.")
-        named = f"{self._topic} {topic.get('topic_id')}".encode()
-        identity = int.from_bytes(hashlib.blake2b(named, digest_size=7).digest())
-        with self._database.read() as connection:
-            if counter(connection, IDENTITY) == identity:
-                return
-        with self._database.write() as connection:
-            for name, value in (IDENTITY, identity), (PARTITIONS, len(topic["partitions"])), (SENT, 0):
-                set_counter(connection, name, value)
-
-
-def _partition(person: int, partitions: int) -> int:
-    """As Kafka's own clients choose it."""
-    return int(murmur2(ids.PERSON.format(person).encode()) & 0x7FFFFFFF) % partitions
