@@ -37,7 +37,7 @@ MODEL = TopicModel(
 def experts(catalogue, scores, topics=None):
     matches = Matches(np.flatnonzero(scores), np.array(scores, float)[np.flatnonzero(scores)])
     sizes = np.bincount(catalogue.venues)
-    return ranking.people(catalogue, Careers.of(catalogue), matches, Filter(), sizes, topics, Weights()).things.tolist()
+    return ranking.people(catalogue, Careers(catalogue), matches, Filter(), sizes, topics, Weights()).things.tolist()
 
 
 @pytest.mark.parametrize(("word", "leader"), [("coral", 7), ("anod", 8)])
@@ -121,7 +121,7 @@ def test_scores_stay_numbers_without_matches_citations_authors_or_venues(catalog
         suggestions.citations(catalogue, near, np.array([1]), suggestions.CitationWeights()),
         suggestions.venues(catalogue, near, np.array([1]), suggestions.VenueWeights()),
         suggestions.reading(catalogue, near, 1),
-        ranking.people(catalogue, Careers.of(catalogue), near, Filter(), np.array([3]), (MODEL, ["coral"]), Weights()),
+        ranking.people(catalogue, Careers(catalogue), near, Filter(), np.array([3]), (MODEL, ["coral"]), Weights()),
         ranking.venues(catalogue, near, np.array([3]), Weights()),
     ):
         assert np.all(ranked.scores > 0)

@@ -89,7 +89,7 @@ class Catalogue:
 
     def loses_someone(self, later: Self) -> bool:
         """Whether a person is gone from the network and has left a gap in a team: erased, and not merged."""
-        rows, kept = arrays.places(later.ids, self.ids)
+        rows, kept = later.places(self.ids)
         shrunk = ~kept
         shrunk[kept] = later.team_sizes[rows] < self.team_sizes[kept]
         return not np.isin(self.authors.take(np.flatnonzero(shrunk)).values, later.authors.values).all()
@@ -97,6 +97,10 @@ class Catalogue:
     @cached_property
     def team_sizes(self) -> Array:
         return self.authors.lengths
+
+    @cached_property
+    def shares(self) -> Array:
+        return self.authors.shares
 
     @cached_property
     def written(self) -> Lists:
@@ -123,7 +127,19 @@ class Catalogue:
 
     def rows(self, ids: Array) -> Array:
         """Ids that the catalogue lacks are left out."""
-        return arrays.places(self.ids, ids)[0]
+        return self.places(ids)[0]
+
+    def places(self, ids: Array) -> tuple[Array, Array]:
+        """The ids' rows, and a mask of those that have one."""
+        rows = self._rows_by_id.take(ids.astype(np.int64, copy=False), mode="clip")
+        return rows[(present := rows >= 0)], present
+
+    @cached_property
+    def _rows_by_id(self) -> Array:
+        """Ids are dense. The last entry stands for all that are higher."""
+        rows = np.full(self.ids.max(initial=0) + 2, -1)
+        rows[self.ids] = np.arange(len(self.ids))
+        return rows
 
     def papers_of(self, person: int) -> Array:
         """The person's rows."""
@@ -136,7 +152,7 @@ class Catalogue:
     def cited_by(self, rows: Array) -> tuple[Array, Array]:
         """For each reference of these papers: the citing paper's place in `rows`, and the cited row."""
         references = self.references.take(rows)
-        cited, present = arrays.places(self.ids, references.values)
+        cited, present = self.places(references.values)
         return references.owners[present], cited
 
     def to_bytes(self) -> bytes:

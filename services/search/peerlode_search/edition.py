@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 import sqlalchemy as sa
 
-from peerlode_core import arrays
 from peerlode_core.arrays import Array
 from peerlode_core.database import Database
 from peerlode_search import store
@@ -29,7 +28,7 @@ class Edition:
 
     @cached_property
     def careers(self) -> Careers:
-        return Careers.of(self.catalogue)
+        return Careers(self.catalogue)
 
     @cached_property
     def glossary(self) -> Glossary:
@@ -80,7 +79,7 @@ class Edition:
 
     def matches(self, ids: Array, scores: Array) -> Matches:
         """An index may be a moment ahead of the catalogue."""
-        rows, present = arrays.places(self.catalogue.ids, ids.astype(self.catalogue.ids.dtype))
+        rows, present = self.catalogue.places(ids)
         return Matches(rows, scores[present])
 
     @cached_property

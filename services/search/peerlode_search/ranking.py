@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -91,22 +92,21 @@ class Ranking:
         return [Matches(rows[span], credits[span] / credits[span].sum()) for span in spans]
 
 
-class Careers(NamedTuple):
+class Careers:
     """By the person's number."""
 
-    papers: Array
-    years: Array  # with a paper
-
-    @classmethod
-    def of(cls, catalogue: Catalogue) -> Self:
+    def __init__(self, catalogue: Catalogue) -> None:
         teams = catalogue.authors
-        ages, count = catalogue.ages[teams.owners], int(teams.values.max(initial=0)) + 1
-        papers = np.bincount(teams.values, np.minimum(teams.shares, 1), count)
-        return cls(papers, _distinct_years(teams.values, ages, count))
+        self.count = int(teams.values.max(initial=0)) + 1
+        self._papers = np.bincount(teams.values, np.minimum(catalogue.shares, 1), self.count)
+        seen = np.zeros(self.count, np.uint64)
+        np.bitwise_or.at(seen, teams.values, np.uint64(1) << catalogue.ages[teams.owners].astype(np.uint64))
+        self._years = np.bitwise_count(seen).astype(float)  # with a paper
+        self.log_standing = lru_cache(1)(self._log_standing)
 
-    def log_standing(self, people: Array, weights: Weights) -> Array:
+    def _log_standing(self, weights: Weights) -> Array:
         """Work on a subject counts less for those who write much else, or have just begun."""
-        papers, years = self.papers[people], self.years[people]
+        papers, years = self._papers.clip(1e-9), self._years.clip(1)
         established = weights.record * np.log(papers / (papers + ESTABLISHED)) + weights.career * np.log(years)
         return np.asarray(established - weights.focus * np.log1p(papers))
 
@@ -144,25 +144,26 @@ def people(
     topics: tuple[TopicModel, Sequence[str]] | None,
     weights: Weights,
 ) -> Ranking:
-    rows = matches.rows
+    from peerlode_search.kernels import tally
+
+    rows, teams = matches.rows, catalogue.authors
     worth = _at_home(catalogue, matches, venue_sizes, weights)
     worth *= _impact(catalogue, rows, weights) * _freshness(catalogue, rows, weights)
-    places, authors, shares = admitted.authorships(catalogue, rows)
-    credits = worth[places] * shares
-    totals = np.bincount(authors, credits)
-    found = np.flatnonzero(totals > 0)
-    years = _distinct_years(authors, catalogue.ages[rows][places], len(totals), found)
+    found, totals, years, *evidence = tally(
+        rows, worth, teams.starts, teams.values, catalogue.shares, catalogue.ages, admitted.persons(careers.count)
+    )
     # If only a paper or two are about the subject, their authors are its experts, whoever they are.
     breadth = np.sum(matches.scores**2) - 1
-    scores = totals[found] * years**weights.sustained
-    scores *= np.exp(careers.log_standing(found, weights) * breadth / (breadth + NARROW))
+    standing = careers.log_standing(weights)[found] * (breadth / (breadth + NARROW))
+    scores = totals * np.exp(weights.sustained * np.log(years) + standing)
     if admitted.people is None and len(found) > MOST_PEOPLE:
-        best = np.sort(np.argpartition(-scores, MOST_PEOPLE)[:MOST_PEOPLE])
+        best = np.argpartition(-scores, MOST_PEOPLE)[:MOST_PEOPLE]
+        best = best[np.argsort(found[best])]  # look-ups in order are quicker
         found, scores = found[best], scores[best]
     if topics:
         model, terms = topics
         scores *= np.exp(weights.topics * model.log_lift(model.people, found, terms))
-    return Ranking.of(found, scores, rows[places], authors, credits)
+    return Ranking.of(found, scores, *evidence)
 
 
 def _at_home(catalogue: Catalogue, matches: Matches, sizes: Array, weights: Weights) -> Array:
@@ -178,9 +179,3 @@ def _impact(catalogue: Catalogue, rows: Array, weights: Weights) -> Array:
 
 def _freshness(catalogue: Catalogue, rows: Array, weights: Weights) -> Array:
     return np.asarray(np.exp(-weights.recency * catalogue.ages[rows]))
-
-
-def _distinct_years(owners: Array, ages: Array, count: int, wanted: Array | slice = slice(None)) -> Array:
-    seen = np.zeros(count, np.uint64)
-    np.bitwise_or.at(seen, owners, np.uint64(1) << ages.astype(np.uint64))
-    return np.asarray(np.bitwise_count(seen[wanted]), float)

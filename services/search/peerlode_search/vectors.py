@@ -7,7 +7,8 @@ from peerlode_search.catalogue import Catalogue
 from peerlode_search.filters import Filter
 
 TOKENS = 128  # of a title or a query
-SHORTLISTED = 1.6  # for each neighbour that is wanted
+SHORTLISTED = 3  # for each neighbour that is wanted
+LIGHT = 0.45  # of the query's components, whose signs say little
 
 
 def quantised(vectors: Array) -> Array:
@@ -29,10 +30,11 @@ def _scales(vectors: Array) -> Array:
     return np.asarray(np.einsum("ij,ij->i", vectors, vectors, dtype=np.int32) ** -0.5, np.float32)
 
 
-def _signs(vectors: Array) -> Array:
-    """A column for each vector, so that a scan reads whole rows."""
-    packed = np.packbits(vectors > 0, axis=1)
-    return np.pad(packed, ((0, 0), (0, -packed.shape[1] % 8))).view(np.uint64).T
+def _bits(truths: Array) -> Array:
+    """Each row as 64-bit words."""
+    words = np.zeros((len(truths), -(-truths.shape[1] // 64) * 8), np.uint8)
+    words[:, : -(-truths.shape[1] // 8)] = np.packbits(truths, axis=1)
+    return words.view(np.uint64)
 
 
 class TitleVectors:
@@ -40,7 +42,7 @@ class TitleVectors:
 
     def __init__(self, size: int, width: int) -> None:
         self._vectors = np.zeros((size, width), np.int8)
-        self._signs = np.zeros((-(-width // 64), size), np.uint64)
+        self._signs = _bits(self._vectors > 0)
         self._scales = np.zeros(size, np.float32)  # 1/length, or 0 where there is no vector
 
     def with_vectors(self, ids: Array, vectors: Array) -> "TitleVectors":
@@ -50,8 +52,8 @@ class TitleVectors:
             index = TitleVectors(max(int(ids.max()) + 1, size + size // 4), vectors.shape[1])
             if size:
                 index._vectors[:size], index._scales[:size] = self._vectors, self._scales
-                index._signs[:, :size] = self._signs
-        index._vectors[ids], index._signs[:, ids], index._scales[ids] = vectors, _signs(vectors), _scales(vectors)
+                index._signs[:size] = self._signs
+        index._vectors[ids], index._signs[ids], index._scales[ids] = vectors, _bits(vectors > 0), _scales(vectors)
         return index
 
     def vectors(self, ids: Array) -> tuple[Array, Array]:
@@ -60,17 +62,12 @@ class TitleVectors:
         return ids, self._vectors[ids]
 
     def nearest(self, vector: Array, catalogue: Catalogue, admitted: Filter, limit: int) -> tuple[Array, Array]:
+        from peerlode_search import kernels
+
         among = catalogue.ids if admitted == Filter() else catalogue.ids[admitted.papers(catalogue)]
-        ids, size = among[: np.searchsorted(among, len(self._scales))], int(SHORTLISTED * limit)
-        if len(ids) > size:
-            distances = np.zeros(len(self._scales), np.uint16)
-            for row, bits in zip(self._signs, _signs(vector[None])[:, 0], strict=True):
-                distances += np.bitwise_count(row ^ bits)
-            distances = distances.take(ids).astype(np.int32)  # which partitions five times as fast
-            ids = ids[np.flatnonzero(distances <= np.partition(distances, size)[size])]
-        if not len(ids := ids[self._scales[ids] > 0]):
-            return ids, np.zeros(0)
-        unit = vector * _scales(vector[None])
-        found = np.einsum("ij,j->i", self._vectors.take(ids, 0), unit, dtype=np.float32) * self._scales[ids]
-        best = found > np.partition(found, -limit - 1)[-limit - 1] if len(found) > limit else slice(None)
+        among, sizes = among[: np.searchsorted(among, among.dtype.type(len(self._scales)))], np.abs(vector)
+        signs, telling = map(tuple, _bits(np.array([vector > 0, sizes >= np.sort(sizes)[int(LIGHT * len(sizes))]])))
+        ids = kernels.shortlist(self._signs, among, signs, telling, int(SHORTLISTED * limit))
+        found = kernels.products(self._vectors, self._scales, ids, vector) * _scales(vector[None])
+        best = found > (np.partition(found, -limit - 1)[-limit - 1] if len(found) > limit else -1)
         return ids[best], found[best]
