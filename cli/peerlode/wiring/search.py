@@ -22,7 +22,7 @@ def assemble(site: Site) -> Parts:
     library = Library(settings, folder, database)
     upkeep = Upkeep(settings, folder, database, site.log(CHANGES), site.log(MODELS), clients)
     reviews, filler = Reviews(settings, folder, database.unfenced(), clients), Filler(settings, folder, database)
-    add_SearchServiceServicer_to_server(Search(library, database, upkeep, clients), site.server)
+    add_SearchServiceServicer_to_server(Search(settings, library, database, upkeep, clients), site.server)
     add_ConnectionServiceServicer_to_server(Connections(library, clients), site.server)
     add_SuggestionServiceServicer_to_server(Suggestions(library, clients), site.server)
     add_ReviewServiceServicer_to_server(reviews, site.server)

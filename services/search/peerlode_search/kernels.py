@@ -107,3 +107,17 @@ def tally(
     for place in range(count):
         spans[place] = _ones(years[place])
     return people[:count], totals[:count], spans, papers[:used], owners[:used], credits[:used]
+
+
+@_compiled
+def row_sums(firsts: Array, ends: Array, topics: Array, counts: Array, values: Array, sums: Array) -> None:
+    """Adds the product of each span of sparse counts with `values`, which has a column for each topic."""
+    for place in range(len(firsts)):
+        ahead = firsts[min(place + _AHEAD, len(firsts) - 1)]
+        _prefetch(topics.ctypes.data + np.uint64(ahead * topics.itemsize))
+        _prefetch(counts.ctypes.data + np.uint64(ahead * counts.itemsize))
+        for row in range(len(values)):
+            total = 0.0
+            for entry in range(np.uint64(firsts[place]), np.uint64(ends[place])):
+                total += counts[entry] * values[row, np.uint64(topics[entry])]
+            sums[row, place] += total

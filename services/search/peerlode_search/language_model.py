@@ -10,6 +10,7 @@ from peerlode_core.arrays import Array
 from peerlode_core.topics import TopicModel
 from peerlode_search.catalogue import Catalogue
 from peerlode_search.filters import Filter
+from peerlode_search.lifts import log_lift, ratios
 from peerlode_search.ranking import Ranking
 
 MOST_TERMS = 100
@@ -54,13 +55,13 @@ class Search:
         """In the models with authors, P(z|paper) is the mean of theirs."""
         rows, scores = self._likelihoods(self._rows, self._rows)
         if (model := self._model) and len(lifts := model.lifts(self._terms)):
-            ratios = model.expected(model.papers, self._catalogue.ids[rows], lifts)
+            each = ratios(model, model.papers, self._catalogue.ids[rows], lifts)
             if by_authors:
                 teams = self._catalogue.authors.take(rows)
                 signed = teams.lengths > 0
-                sums = np.add.reduceat(model.expected(model.people, teams.values, lifts), teams.starts[:-1][signed])
-                ratios[signed] = sums / teams.lengths[signed, None]
-            scores = scores + np.log(ratios).mean(1)
+                sums = np.add.reduceat(ratios(model, model.people, teams.values, lifts), teams.starts[:-1][signed])
+                each[signed] = sums / teams.lengths[signed, None]
+            scores = scores + np.log(each).mean(1)
         return Ranking.of_papers(rows, np.exp(scores))
 
     def people(self, admitted: Filter) -> Ranking:
@@ -74,7 +75,7 @@ class Search:
     def _groups(self, rows: Array, owners: Array, table: str) -> Ranking:
         things, scores = self._likelihoods(rows, owners)
         if self._model:
-            scores = scores + self._model.log_lift(getattr(self._model, table), things, self._terms)
+            scores = scores + log_lift(self._model, getattr(self._model, table), things, self._terms)
         matching, own_scores = self._likelihoods(self._rows, self._rows)
         credits = np.zeros(len(self._catalogue.ids))
         credits[matching] = np.exp(own_scores)

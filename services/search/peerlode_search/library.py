@@ -1,6 +1,7 @@
 """What a serving process knows of the papers. The tables' counters tell it what any other process has changed."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 
@@ -100,7 +101,9 @@ class Library:
                 generation, serial = self._titles_stored
                 with self._database.read() as connection:
                     is_ours = serial and store.is_encoded_by(connection, self._encoder_name)
-                self._titles = self.indexes.titles(generation) if is_ours else None
+                with ThreadPoolExecutor(1) as meanwhile:
+                    meanwhile.submit(lambda: is_ours and self._encoder)
+                    self._titles = self.indexes.titles(generation) if is_ours else None
                 self._titles_read = self._titles_stored
             return self._titles
 

@@ -11,6 +11,7 @@ from peerlode_core.arrays import Array
 from peerlode_core.topics import TopicModel
 from peerlode_search.catalogue import Catalogue
 from peerlode_search.filters import Filter
+from peerlode_search.lifts import log_lift
 
 UNRELATED = 0.32  # the cosine that any two titles of one field may have
 CLOSE = 0.65  # a best cosine below this is not scaled up to a perfect match
@@ -88,8 +89,9 @@ class Ranking:
         own = np.flatnonzero(np.isin(self.owners, things, kind="table"))
         own = own[np.lexsort((self.rows[own], -self.credits[own], self.owners[own]))]
         rows, owners, credits = self.rows[own], self.owners[own], self.credits[own]
+        credits = credits / np.bincount(groups := np.searchsorted(owners, owners), credits)[groups]
         spans = map(slice, np.searchsorted(owners, things).tolist(), np.searchsorted(owners, things, "right").tolist())
-        return [Matches(rows[span], credits[span] / credits[span].sum()) for span in spans]
+        return [Matches(rows[span], credits[span]) for span in spans]
 
 
 class Careers:
@@ -162,7 +164,7 @@ def people(
         found, scores = found[best], scores[best]
     if topics:
         model, terms = topics
-        scores *= np.exp(weights.topics * model.log_lift(model.people, found, terms))
+        scores *= np.exp(weights.topics * log_lift(model, model.people, found, terms))
     return Ranking.of(found, scores, *evidence)
 
 

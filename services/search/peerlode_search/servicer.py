@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import grpc
 from grpc import ServicerContext
@@ -13,6 +13,7 @@ from peerlode_core.clients import Clients
 from peerlode_core.database import Database
 from peerlode_core.errors import InvalidError
 from peerlode_core.rosters import Confinement
+from peerlode_core.settings import Settings
 from peerlode_core.stubs.disambiguator.v1.network_pb2 import (
     CompleteNameRequest,
     RecogniseNameRequest,
@@ -29,8 +30,10 @@ from peerlode_search.query import Query, interpret, may_be_name
 from peerlode_search.rankers import Question, Ranker
 from peerlode_search.ranking import NOTHING, Ranking, Weights
 from peerlode_search.replica import DEFAULT_KIND
+from peerlode_search.turns import Turns
 from peerlode_search.upkeep import Upkeep
 
+T = TypeVar("T")
 Request = pb.FindExpertsRequest | pb.FindPapersRequest | pb.FindVenuesRequest
 MOST_COMPLETIONS, LONGEST_TO_COMPLETE = 50, 200
 MOST_NAMESAKES = 100
@@ -45,25 +48,19 @@ class _Answer(NamedTuple):
 
 
 class Search(IndexServicer):
-    def __init__(self, library: Library, database: Database, upkeep: Upkeep, clients: Clients) -> None:
+    def __init__(self, settings: Settings, library: Library, database: Database, upkeep: Upkeep, clients: Clients) -> None:
         super().__init__(database, upkeep)
+        self._turns = Turns(settings)
         self._library, self._clients, self._confinement = library, clients, Confinement(clients.roster)
 
     def FindExperts(self, request: pb.FindExpertsRequest, _: ServicerContext) -> pb.FindExpertsResponse:
-        hits, notice, pool, ranker = self._answer(request, lambda ranker: ranker.people(), self._confinement.members())
-        experts = hits.experts(pool)
-        for person, expert in experts.items():
-            expert.named = isinstance(ranker, rankers.Named)
-            expert.concepts.extend(ranker.concepts.get(person, ()) if isinstance(ranker, rankers.Efs) else ())
-        return pb.FindExpertsResponse(items=experts.values(), next_cursor=hits.next_cursor, notice=notice)
+        return self._in_turn(self._experts, request)
 
     def FindPapers(self, request: pb.FindPapersRequest, _: ServicerContext) -> pb.FindPapersResponse:
-        hits, notice, *_rest = self._answer(request, lambda ranker: ranker.papers())
-        return pb.FindPapersResponse(items=hits.papers(self._confinement), next_cursor=hits.next_cursor, notice=notice)
+        return self._in_turn(self._papers, request)
 
     def FindVenues(self, request: pb.FindVenuesRequest, _: ServicerContext) -> pb.FindVenuesResponse:
-        hits, notice, *_rest = self._answer(request, lambda ranker: ranker.venues())
-        return pb.FindVenuesResponse(items=hits.venues(), next_cursor=hits.next_cursor, notice=notice)
+        return self._in_turn(self._venues, request)
 
     def Complete(self, request: pb.CompleteRequest, _: ServicerContext) -> pb.CompleteResponse:
         if len(request.text) > LONGEST_TO_COMPLETE:
@@ -76,19 +73,39 @@ class Search(IndexServicer):
             items += [pb.Completion(text=text) for text in vocabulary.complete(request.text, limit)]
         return pb.CompleteResponse(items=items)
 
+    def _in_turn(self, find: Callable[[Request], T], request: Request) -> T:
+        """EFS waits for another service, which must not hold up the rest."""
+        return find(request) if request.model.lower() == "efs" else self._turns.take(lambda: find(request))
+
+    def _experts(self, request: Request) -> pb.FindExpertsResponse:
+        hits, notice, pool, ranker = self._answer(request, lambda ranker: ranker.people(), self._confinement.members())
+        experts = hits.experts(pool)
+        for person, expert in experts.items() if isinstance(ranker, rankers.Named | rankers.Efs) else ():
+            expert.named = isinstance(ranker, rankers.Named)
+            expert.concepts.extend(ranker.concepts.get(person, ()) if isinstance(ranker, rankers.Efs) else ())
+        return pb.FindExpertsResponse(items=experts.values(), next_cursor=hits.next_cursor, notice=notice)
+
+    def _papers(self, request: Request) -> pb.FindPapersResponse:
+        hits, notice, *_rest = self._answer(request, lambda ranker: ranker.papers())
+        return pb.FindPapersResponse(items=hits.papers(self._confinement), next_cursor=hits.next_cursor, notice=notice)
+
+    def _venues(self, request: Request) -> pb.FindVenuesResponse:
+        hits, notice, *_rest = self._answer(request, lambda ranker: ranker.venues())
+        return pb.FindVenuesResponse(items=hits.venues(), next_cursor=hits.next_cursor, notice=notice)
+
     def _answer(self, request: Request, rank: Callable[[Ranker], Ranking], members: Array | None = None) -> _Answer:
         if not request.query.strip():
             raise InvalidError("The query is empty.")
         if (kind := request.model.lower() or "default") not in rankers.MODELS:
             raise InvalidError(f"The model is one of: {', '.join(rankers.MODELS)}.")
         name = RecogniseNameRequest(text=request.query, limit=MOST_NAMESAKES)
-        recognised = self._clients.network.RecogniseName.future(name) if may_be_name(request.query) else None
+        recognised = self._clients.network.RecogniseName(name) if may_be_name(request.query) else None
         edition, pool = self._library.edition(), references.pool(self._clients, request.pool)
         admitted = references.admitted(self._clients, request.filter, list(pool))
         is_filtered, admitted = admitted != Filter(), admitted.among(members)
         question = Question(self._library, edition, interpret(request.query, self._library.lexicon(edition)), admitted)
         ranker = self._ranker(question, kind, request)
-        if recognised and (named := self._as_name(question, request.query, recognised.result())):
+        if recognised and (named := self._as_name(question, request.query, recognised)):
             question, ranker = named, rankers.Named(named)
         try:
             ranked = rank(ranker)

@@ -1,6 +1,8 @@
 """The network's common words, as the topic model spells them: to complete a word, and to mend one."""
 
 from bisect import bisect_left
+from collections import defaultdict
+from functools import cached_property
 
 import numpy as np
 from rapidfuzz import process
@@ -26,8 +28,19 @@ class Vocabulary:
         folded = fold(word)
         if self._sorted[(place := bisect_left(self._sorted, folded)) : place + 1] == [folded]:
             return []
-        found = process.extract(folded, self._sorted, scorer=OSA.distance, score_cutoff=most_edits, limit=None)
-        return [(self.model.spellings[self._order[place]], int(edits)) for _, edits, place in found]
+        others = self._sorted
+        if most_edits == 1 and len(folded) > 4:  # one end or the other is intact
+            others = list({*self._by_end.get((folded[:2], ""), ()), *self._by_end.get(("", folded[-2:]), ())})
+        found = process.extract(folded, others, scorer=OSA.distance, score_cutoff=most_edits, limit=None)
+        return [(self.model.spellings[self._order[bisect_left(self._sorted, other)]], int(n)) for other, n, _ in found]
+
+    @cached_property
+    def _by_end(self) -> dict[tuple[str, str], list[str]]:
+        found = defaultdict(list)
+        for word in self._sorted:
+            found[word[:2], ""].append(word)
+            found["", word[-2:]].append(word)
+        return found
 
     def complete(self, text: str, limit: int) -> list[str]:
         """The likeliest words first, given the topics of the words before."""

@@ -30,14 +30,23 @@ class Filler:
     def is_pending(self) -> bool:
         if not self._is_wanted:
             return False
+        if self._is_answering():
+            self._quiet_since = time.monotonic()
+        if time.monotonic() - self._quiet_since < QUIET_SECONDS:
+            return False
         with self._database.read() as connection:
+            counts = store.all_counters(connection)
             names = store.INDEXED, store.SEARCHABLE, store.MODEL_POSITION, self._counter
-            indexed, searchable, modelled, filled = (counter(connection, name) for name in names)
+            indexed, searchable, modelled, filled = (counts.get(name, 0) for name in names)
+            if filled == indexed:
+                return False
             is_busy = has_open_jobs(connection) or bool(store.reindexings.waiting(connection))
-        if indexed != self._position or min(searchable, modelled) < indexed or is_busy or self._is_answering():
-            self._below = self._below if indexed == self._position else _TOP
-            self._position, self._quiet_since = indexed, time.monotonic()
-        return filled != indexed and time.monotonic() - self._quiet_since > QUIET_SECONDS
+        if min(searchable, modelled) < indexed or is_busy:
+            self._quiet_since = time.monotonic()
+            return False
+        if indexed != self._position:
+            self._position, self._below = indexed, _TOP
+        return True
 
     def step(self) -> None:
         self._below = self.worker.call("fill", self._below)

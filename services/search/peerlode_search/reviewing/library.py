@@ -19,6 +19,7 @@ from peerlode_search.reviewing.tables import abstracts
 
 TOKENS = 256
 BATCH = 64
+FILLED_AT_ONCE = 16  # about half a second, after which searches have the core again
 _STORED = sa.select(store.texts, abstracts.c.digest, abstracts.c.vector, abstracts.c.bag).outerjoin(
     abstracts, abstracts.c.id == store.texts.c.id
 )
@@ -55,10 +56,10 @@ class Library:
 
     def fill(self, below: int) -> int:
         """Embeds some of the papers under this id, the highest first. Returns where to go on, or 0 at the end."""
-        query = _STORED.where(store.texts.c.id < below).order_by(store.texts.c.id.desc()).limit(BATCH * 32)
+        query = _STORED.where(store.texts.c.id < below).order_by(store.texts.c.id.desc()).limit(FILLED_AT_ONCE * 32)
         with self._database.read() as connection:
             rows = connection.execute(query).all()
-        if stale := list(self._stale(rows))[:BATCH]:
+        if stale := list(self._stale(rows))[:FILLED_AT_ONCE]:
             self._keep(stale)
         if not rows:
             with self._database.write() as connection:
