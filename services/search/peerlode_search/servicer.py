@@ -48,7 +48,9 @@ class _Answer(NamedTuple):
 
 
 class Search(IndexServicer):
-    def __init__(self, settings: Settings, library: Library, database: Database, upkeep: Upkeep, clients: Clients) -> None:
+    def __init__(
+        self, settings: Settings, library: Library, database: Database, upkeep: Upkeep, clients: Clients
+    ) -> None:
         super().__init__(database, upkeep)
         self._turns = Turns(settings)
         self._library, self._clients, self._confinement = library, clients, Confinement(clients.roster)

@@ -6,7 +6,7 @@ from pathlib import Path
 from peerlode_core.background import Background
 from peerlode_core.database import Database
 from peerlode_core.settings import Settings
-from peerlode_core.storage import counter, set_counter
+from peerlode_core.storage import set_counter
 from peerlode_core.worker import Worker
 from peerlode_search import encoder, store
 from peerlode_search.reviewing.vault import has_open_jobs

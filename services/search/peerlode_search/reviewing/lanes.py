@@ -2,7 +2,6 @@
 
 import logging
 import threading
-import traceback
 from collections import deque
 from contextvars import Context, copy_context
 from dataclasses import dataclass, field
@@ -17,6 +16,7 @@ from peerlode_core.database import Database
 from peerlode_core.errors import PeerlodeError, UnavailableError
 from peerlode_core.settings import Settings
 from peerlode_core.stubs.search.v1.reviews_pb2 import Call
+from peerlode_core.telemetry import logs
 from peerlode_core.worker import Worker
 from peerlode_search.reviewing import briefs
 from peerlode_search.reviewing.vault import Ticket, Vault
@@ -61,9 +61,7 @@ class Lane:
         except grpc.RpcError as error:
             self._vault.fail(work.ticket, error.details() or "Another service failed.")
         except Exception as error:  # its message may quote a manuscript, so the log gets only where it was raised
-            frames = "".join(traceback.format_tb(error.__traceback__) + getattr(error, "__notes__", []))
-            places = [line.strip() for line in frames.splitlines() if line.startswith('  File "')]
-            _log.error("A call for reviewers failed at:\n%s", "\n".join(places))
+            _log.error("A call for reviewers failed at:\n%s", "\n".join(logs.places(error)))
             self._vault.fail(work.ticket, f"peerlode failed: {error}")
         finally:
             self._waiting.popleft()
