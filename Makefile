@@ -5,11 +5,12 @@ PORT ?= 8000
 DATA ?= ../shared/data
 BIN := .venv/bin
 UV := .tools/bin/uv
+BREAKING := $(BIN)/buf breaking protos --against protos/baseline.binpb
 # The example's made-up people stay out of the folder that holds real ones.
 FOLDER := $(if $(filter examples/papers.jsonl,$(FILES)),--data peerlode-example)
 
-.PHONY: run test lint stubs lock bench bench-names bench-topics bench-topic-quality
-.PHONY: bench-search bench-wiki bench-reviews bench-formats
+.PHONY: run test test-cluster lint stubs baseline lock bench bench-names bench-topics bench-topic-quality
+.PHONY: bench-search bench-wiki bench-reviews bench-formats bench-profiles bench-cluster
 
 run: .venv/run.installed
 	$(BIN)/peerlode $(FOLDER) import $(FILES)
@@ -19,16 +20,29 @@ run: .venv/run.installed
 test: .venv/test.installed
 	$(BIN)/pytest
 
+# These suites use only the API, so they run again on the cluster.
+END_TO_END := tests/gateway/test_api.py tests/search/test_search.py tests/search/test_connections.py \
+	tests/disambiguator/test_undoing.py tests/reviews/test_assignments.py tests/reviews/test_conflicts.py
+
+test-cluster: .venv/test.installed
+	scripts/install_servers.sh
+	$(BIN)/pytest --cluster tests/cluster $(END_TO_END)
+
 lint: .venv/test.installed
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/buf lint protos
+	$(BREAKING)
 	$(BIN)/python scripts/generate_stubs.py --check
 
 stubs: .venv/test.installed
 	$(BIN)/python scripts/generate_stubs.py
+
+baseline: .venv/test.installed
+	$(BREAKING)
+	$(BIN)/buf build protos --exclude-source-info -o protos/baseline.binpb
 
 bench: .venv/bench.installed
 	scratch=$$(mktemp -d) && trap 'rm -r "$$scratch"' EXIT && \
@@ -63,6 +77,13 @@ bench-reviews: .venv/bench.installed
 bench-formats: .venv/bench.installed
 	$(BIN)/python -m benchmarks.formats $(DATA)
 	$(BIN)/python -m benchmarks.merging $(DATA)
+
+bench-profiles: .venv/bench.installed
+	$(BIN)/python -m benchmarks.profiles $(DATA)
+
+bench-cluster: .venv/bench.installed .venv/test.installed
+	scripts/install_servers.sh
+	$(BIN)/python -m benchmarks.cluster $(DATA)
 
 COMPILE := $(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
 lock: $(UV)
