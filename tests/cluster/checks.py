@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from contextlib import closing
 
 from examples.profile_consumer import Profiles
+from peerlode_core.database import batches
 from tests.cluster.servers import until
 
 QUICK = {"encoder": "none", "max_sweeps": 5}
@@ -50,7 +51,10 @@ def assert_holds_exactly(client, records, batch):
 
 def assert_topic_has_the_profiles(cluster, client):
     """A new consumer ends with exactly what the API has."""
-    expected = {person["id"]: client.read(f"/v1/people/{person['id']}") for person in every(client, "/v1/people")}
+    expected = {}
+    for people in batches((person["id"] for person in every(client, "/v1/people")), 1000):
+        found = client.post("/v1/people/lookup", json={"ids": people}).raise_for_status().json()["items"]
+        expected |= {item["id"]: item["found"] for item in found}
     assert expected
     with closing(Profiles(cluster.settings.kafka_servers, f"{cluster.settings.kafka_prefix}profiles")) as consumer:
         until(lambda: consumer.catch_up() == expected, 60, lambda: f"{len(consumer.profiles)} of {len(expected)}")

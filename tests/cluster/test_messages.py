@@ -1,6 +1,7 @@
 """What Kafka brings may be junk, too large, lost, or an event that its consumer cannot apply."""
 
 import json
+import random
 from contextlib import closing
 
 import pytest
@@ -86,6 +87,29 @@ def test_an_event_larger_than_a_message_arrives_whole(client):
     assert len(json.dumps(paper)) > framing.PART_BYTES * 1.3
     assert client.load([paper])["job"]["state"] == "done"
     assert len(client.read("/v1/papers/large")["authors"]) == 2500
+
+
+def test_texts_as_long_as_a_record_may_have_fit_postgresql(client):
+    chance = random.Random(0)
+
+    def noise(length, first="一", count=20_000):
+        return "".join(chr(ord(first) + chance.randrange(count)) for _ in range(length))
+
+    def paper(length):
+        author = {"name": noise(length), "id": noise(length), "affiliation": noise(20_000)}
+        abstract = f"Q{noise(9000, 'a', 26)} Z{noise(9000, 'a', 26)} (QZ) \0 {noise(9000)}"
+        return {
+            "id": noise(length),
+            "title": noise(5000),
+            "abstract": abstract,
+            "venue": noise(length),
+            "authors": [author],
+        }
+
+    done = client.load([paper(333), paper(290), paper(1000)])
+    assert (done["job"]["state"], done["added"], done["skipped"]) == ("done", 2, 1), done
+    for path in "/v1/people/a%00b", "/v1/people?name=a%00b", f"/v1/people/pl-p{'9' * 18}", "/v1/papers/%00":
+        assert client.get(path).status_code in (200, 400, 404)
 
 
 def test_events_that_kafka_lost_are_sent_again(cluster, client):

@@ -60,13 +60,20 @@ def insert(connection: sa.Connection, table: sa.Table, rows: list[dict[str, Any]
     quote, names = connection.dialect.identifier_preparer.quote, list(rows[0])
     values = map(itemgetter(*names), rows) if len(names) > 1 else ((row[names[0]],) for row in rows)
     cursor: Any = connection.connection.cursor()
-    with cursor, cursor.copy(f"COPY {quote(table.name)} ({', '.join(map(quote, names))}) FROM STDIN") as copy:
-        for row in values:
-            copy.write_row(row)
+    try:
+        with cursor, cursor.copy(f"COPY {quote(table.name)} ({', '.join(map(quote, names))}) FROM STDIN") as copy:
+            for row in values:
+                copy.write_row(row)
+    except connection.dialect.loaded_dbapi.OperationalError as error:  # SQLAlchemy does not see a COPY fail
+        if _is_too_large(error):
+            raise
+        raise UnavailableError(f"PostgreSQL cannot be used: {str(error).partition(chr(10))[0]}.") from None
 
 
 def is_outage(context: ExceptionContext) -> bool:
-    too_large = str(getattr(context.original_exception, "sqlstate", "")).startswith("54")
-    return context.is_disconnect or (
-        isinstance(context.sqlalchemy_exception, sa.exc.OperationalError) and not too_large
-    )
+    is_operational = isinstance(context.sqlalchemy_exception, sa.exc.OperationalError)
+    return context.is_disconnect or (is_operational and not _is_too_large(context.original_exception))
+
+
+def _is_too_large(error: BaseException) -> bool:
+    return str(getattr(error, "sqlstate", "")).startswith("54")

@@ -5,7 +5,7 @@ from typing import Any
 
 from peerlode_core import contact, ids
 from peerlode_extractor import teams
-from peerlode_extractor.cleaning import LONGEST_OTHER, UNDECODED, are_clean, clean, lower_keys
+from peerlode_extractor.cleaning import SURELY_SHORT, UNDECODED, are_clean, clean, lower_keys
 from peerlode_extractor.entries import BadRecordError, Note
 
 LARGEST_TEAM_TEXT = 10_000_000  # characters in all, since a source may give one affiliation for many authors
@@ -19,7 +19,7 @@ def checked(given: list[Any], note: Note, has_markup: bool) -> list[Author]:
     authors = [fields if type(fields) is dict else {"name": fields} for fields in given]
     texts = list(chain.from_iterable(map(dict.values, authors)))
     keys = set().union(*authors)
-    if not (keys <= _KEYS and are_clean(texts) and len(max(texts, key=len)) <= LONGEST_OTHER):
+    if not (keys <= _KEYS and are_clean(texts) and len(max(texts, key=len)) <= SURELY_SHORT):
         authors = _cleaned(authors, note, has_markup)
     elif keys == _NAME:
         return authors

@@ -10,7 +10,8 @@ from typing import Any
 from peerlode_extractor.entries import BadRecordError
 
 LONGEST = {"title": 5_000, "abstract": 100_000, "affiliation": 100_000}
-LONGEST_OTHER = 1_000
+LONGEST_OTHER = 1_000  # bytes, because these texts become keys, and PostgreSQL indexes no long one
+SURELY_SHORT = LONGEST_OTHER // 4  # characters
 UNDECODED = "\ufffd"
 
 _PLAIN = bytes(range(32, 127)).translate(None, b"<&")
@@ -50,8 +51,11 @@ def clean(value: Any, key: str, has_markup: bool = False) -> str:
 
 
 def check_length(text: str, key: str) -> None:
-    if len(text) > LONGEST_OTHER and len(text) > (longest := LONGEST.get(key, LONGEST_OTHER)):
-        raise BadRecordError(f'"{key}" is longer than {longest:,} characters')
+    if len(text) <= SURELY_SHORT:
+        return
+    size, unit = (len(text), "characters") if key in LONGEST else (len(text.encode(errors="replace")), "bytes")
+    if size > (longest := LONGEST.get(key, LONGEST_OTHER)):
+        raise BadRecordError(f'"{key}" is longer than {longest:,} {unit}')
 
 
 def lower_keys(fields: dict[str, Any]) -> dict[str, Any]:

@@ -11,7 +11,15 @@ from peerlode_core import contact, ids
 from peerlode_core.stubs.common.v1.common_pb2 import Record
 from peerlode_core.text import plain
 from peerlode_extractor import authors, identifiers
-from peerlode_extractor.cleaning import LONGEST_OTHER, UNDECODED, are_clean, check_length, clean, lower_keys
+from peerlode_extractor.cleaning import (
+    LONGEST_OTHER,
+    SURELY_SHORT,
+    UNDECODED,
+    are_clean,
+    check_length,
+    clean,
+    lower_keys,
+)
 from peerlode_extractor.entries import BadRecordError, Fields, Note, Person
 from peerlode_extractor.teams import MOST_AUTHORS
 
@@ -68,7 +76,7 @@ def to_record(given: Fields, note: Note, has_markup: bool = False) -> Fields:
     if not are_clean(fields.values()):
         texts = ((key, clean(value, key, has_markup and key not in ("id", "doi"))) for key, value in fields.items())
         fields = {key: text for key, text in texts if text}
-    elif len("".join(fields.values())) > LONGEST_OTHER:
+    elif len("".join(fields.values())) > SURELY_SHORT:
         for key, text in fields.items():
             check_length(text, key)
     if "title" not in fields:
@@ -119,7 +127,7 @@ def _add_links(fields: Fields, given: Fields) -> None:
     namespace = _namespace(str(given.get("namespace") or identifiers.NATIVE))
     if given.get("references"):
         cited = _list(given, "references", MOST_REFERENCES)
-        if not are_clean(cited) or max(map(len, cited)) > LONGEST_OTHER:
+        if not are_clean(cited) or max(map(len, cited)) > SURELY_SHORT:
             cited = [text for value in cited if (text := clean(value, "references"))]
         if cited:
             fields["references"] = list(dict.fromkeys(cited))
