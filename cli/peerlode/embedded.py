@@ -15,6 +15,7 @@ from peerlode_core.clients import Clients
 from peerlode_core.errors import UnavailableError
 from peerlode_core.events import OutboxLog
 from peerlode_core.settings import Settings
+from peerlode_core.shortcut import Shortcut
 
 LOOPBACK = "127.0.0.1"
 
@@ -59,8 +60,9 @@ def services(settings: Settings) -> Iterator[Clients]:
             return OutboxLog(stores[stream.producer], stream.kind)
 
         token = secrets.token_hex()  # this machine's other users can reach the port
-        server, port, _health = rpc.listen(f"{LOOPBACK}:0", token)
-        channel = stack.enter_context(rpc.connect(f"{LOOPBACK}:{port}", token))
+        shortcut = Shortcut()
+        server, port, _health = rpc.listen(f"{LOOPBACK}:0", token, first=[shortcut])
+        channel = stack.enter_context(rpc.connect(f"{LOOPBACK}:{port}", token, last=[shortcut]))
         clients, folder = Clients(lambda _: channel), settings.data.absolute()
         parts = {
             name: databases.wiring_of(name).assemble(Site(settings, folder / name, database, clients, server, log))

@@ -26,6 +26,7 @@ WIKI_JOB = IdKind("pl-g")
 EXCLUSION = IdKind("pl-x")
 ENRICHMENT = IdKind("pl-e")
 PAGE = IdKind("pl-u")
+REINDEXING = IdKind("pl-n")
 REVIEW_PREFIX = "pl-r"  # a random secret follows it, not a number
 _ORCID = re.compile(r"(?:(?:HTTPS?://)?(?:WWW\.)?ORCID(?:\.ORG/|:))?([0-9]{15}[0-9X])/*")
 

@@ -38,11 +38,11 @@ class Listener(NamedTuple):
     health: Any
 
 
-def listen(address: str, token: str, options: Options = ()) -> Listener:
+def listen(address: str, token: str, options: Options = (), first: Sequence[grpc.ServerInterceptor] = ()) -> Listener:
     """A server that is not yet started. Its health service alone needs no token."""
     options = [("grpc.max_receive_message_length", MESSAGE_BYTES), ("grpc.so_reuseport", 0), *options]
     # Services call each other, so a call may hold a few threads; there are more than the gateway has requests.
-    server = grpc.server(ThreadPoolExecutor(256), interceptors=[_Answering(token.encode())], options=options)
+    server = grpc.server(ThreadPoolExecutor(256), interceptors=[*first, _Answering(token.encode())], options=options)
     states = health.HealthServicer()
     health_pb2_grpc.add_HealthServicer_to_server(states, server)
     try:
@@ -51,9 +51,9 @@ def listen(address: str, token: str, options: Options = ()) -> Listener:
         raise errors.UnavailableError(f"Cannot listen on {address}. Is the port in use?") from None
 
 
-def connect(address: str, token: str, options: Options = ()) -> grpc.Channel:
+def connect(address: str, token: str, options: Options = (), last: Sequence[Any] = ()) -> grpc.Channel:
     options = [("grpc.max_receive_message_length", MESSAGE_BYTES), ("grpc.enable_http_proxy", 0), *options]
-    return grpc.intercept_channel(grpc.insecure_channel(address, options), _Calling(token.encode()))
+    return grpc.intercept_channel(grpc.insecure_channel(address, options), _Calling(token.encode()), *last)
 
 
 def is_outage(error: BaseException) -> bool:

@@ -84,12 +84,6 @@ class TopicModel:
         phi = self.phi(terms[:_MOST_WORDS])
         return np.asarray(phi / (phi @ (self.totals + 1) / (self.totals + 1).sum())[:, None], np.float32)
 
-    def expected(self, table: Table, ids: Array, values: Array) -> Array:
-        """`theta(table, ids) @ values.T`, without the dense rows."""
-        columns = np.vstack([values, np.ones(self.topics)]).T.astype(np.float32)  # the last sums a row's counts
-        sums = self._counts(table, ids) @ columns + self.alpha * columns.sum(0)
-        return np.asarray(sums[:, :-1] / sums[:, -1:])
-
     def shares(self, table: Table, ids: Array) -> "csr_array":
         """Each thing's words by topic, as shares, without the prior."""
         counts = self._counts(table, ids)
@@ -106,11 +100,6 @@ class TopicModel:
         rows = np.full(len(ids), len(table.ids))
         rows[present] = found
         return self._matrices[id(table)][rows]
-
-    def log_lift(self, table: Table, ids: Array, terms: Sequence[str]) -> Array:
-        """The mean over the terms of log(P_ACT(w|thing) / P(w)): how much likelier than average it is to use them."""
-        lifts = self.lifts(terms)
-        return np.asarray(np.log(self.expected(table, ids, lifts)).mean(1)) if len(lifts) else np.zeros(len(ids))
 
     def infer(self, terms: Sequence[str]) -> Array:
         """P(z|text), or zeros if no term is known: collapsed variational updates, which need no random numbers."""
