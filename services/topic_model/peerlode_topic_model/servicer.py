@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -50,13 +51,13 @@ class Topics(TopicModelServiceServicer):
     def ListTopics(self, request: pb.ListTopicsRequest, _: ServicerContext) -> pb.ListTopicsResponse:
         described = self._described(request.kind)
         topics, cursor = paging.slice_of(range(described.model.topics), request.page)
-        return pb.ListTopicsResponse(items=[self._topic(described, topic) for topic in topics], next_cursor=cursor)
+        return pb.ListTopicsResponse(items=self._topics(described, topics), next_cursor=cursor)
 
     def GetTopic(self, request: pb.GetTopicRequest, _: ServicerContext) -> pb.GetTopicResponse:
         described = self._described(request.kind)
         if not 0 <= request.id < described.model.topics:
             raise NotFoundError(f"Topics are numbered from 0 to {described.model.topics - 1}.")
-        return pb.GetTopicResponse(topic=self._topic(described, request.id))
+        return pb.GetTopicResponse(topic=self._topics(described, [request.id])[0])
 
     def DescribePerson(self, request: pb.DescribePersonRequest, _: ServicerContext) -> pb.DescribePersonResponse:
         profile = self._network.GetPerson(network_pb2.GetPersonRequest(person=request.person)).profile
@@ -69,7 +70,8 @@ class Topics(TopicModelServiceServicer):
             words=_words(described, mixture),
             venues=self._venues(described.venues.likeliest(mixture, SHOWN)),
             years=[
-                pb.YearTopics(year=year, papers=count, topics=model.leading(counts, 3)) for year, count, counts in years
+                pb.YearTopics(year=year, papers=count, topics=model.leading(counts, SHOWN))
+                for year, count, counts in years
             ],
         )
 
@@ -155,25 +157,40 @@ class Topics(TopicModelServiceServicer):
                 self._loaded[kind] = Descriptions(TopicModel.from_bytes(blob(connection, store.model_blob(kind))))
             return self._loaded[kind]
 
-    def _topic(self, described: Descriptions, topic: int) -> pb.Topic:
-        model, mixture = described.model, described.only(topic)
-        return pb.Topic(
-            id=topic,
-            label=model.labels[topic],
-            share=model.totals[topic] / (model.totals.sum() or 1),
-            words=_words(described, mixture),
-            people=self._people(described.people.likeliest(mixture, SHOWN, self._confinement.members())),
-            venues=self._venues(described.venues.likeliest(mixture, SHOWN)),
-            years=[pb.YearShare(year=year, share=share) for year, share in described.topic_years(topic)],
+    def _topics(self, described: Descriptions, topics: Sequence[int]) -> list[pb.Topic]:
+        """The people and venues of them all are asked for at once: the page's front lists every topic."""
+        model, members, mixtures = described.model, self._confinement.members(), list(map(described.only, topics))
+        people = [described.people.likeliest(mixture, SHOWN, members) for mixture in mixtures]
+        venues = [described.venues.likeliest(mixture, SHOWN) for mixture in mixtures]
+        found = self._network.Summarize(
+            network_pb2.SummarizeRequest(people=dict(chain(*people)), venues=dict(chain(*venues)))
         )
+        return [
+            pb.Topic(
+                id=topic,
+                label=model.labels[topic],
+                share=model.totals[topic] / (model.totals.sum() or 1),
+                words=_words(described, mixture),
+                people=_people_among(found, own_people),
+                venues=_venues_among(found, own_venues),
+                years=[pb.YearShare(year=year, share=share) for year, share in described.topic_years(topic)],
+            )
+            for topic, mixture, own_people, own_venues in zip(topics, mixtures, people, venues, strict=True)
+        ]
 
     def _people(self, ranking: Ranking) -> Sequence[pb.PersonShare]:
-        found = self._network.Summarize(network_pb2.SummarizeRequest(people=dict(ranking))).people
-        return [pb.PersonShare(person=found[number], share=share) for number, share in ranking if number in found]
+        return _people_among(self._network.Summarize(network_pb2.SummarizeRequest(people=dict(ranking))), ranking)
 
     def _venues(self, ranking: Ranking) -> Sequence[pb.VenueShare]:
-        found = self._network.Summarize(network_pb2.SummarizeRequest(venues=dict(ranking))).venues
-        return [pb.VenueShare(venue=found[number], share=share) for number, share in ranking]
+        return _venues_among(self._network.Summarize(network_pb2.SummarizeRequest(venues=dict(ranking))), ranking)
+
+
+def _people_among(found: network_pb2.SummarizeResponse, ranking: Ranking) -> list[pb.PersonShare]:
+    return [pb.PersonShare(person=found.people[key], share=share) for key, share in ranking if key in found.people]
+
+
+def _venues_among(found: network_pb2.SummarizeResponse, ranking: Ranking) -> list[pb.VenueShare]:
+    return [pb.VenueShare(venue=found.venues[key], share=share) for key, share in ranking]
 
 
 def _kind(requested: str) -> str:
