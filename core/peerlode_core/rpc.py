@@ -13,7 +13,7 @@ import orjson
 from grpc_health.v1 import health, health_pb2_grpc
 
 from peerlode_core import calls, errors
-from peerlode_core.telemetry import hooks
+from peerlode_core.telemetry import hooks, logs
 
 DEADLINE_SECONDS = 60
 STREAM_SECONDS = 3600
@@ -96,6 +96,8 @@ class _Answering(grpc.ServerInterceptor):
             try:
                 yield
             except errors.PeerlodeError as error:
+                if is_outage(error):
+                    logs.outages.warning("A call was refused: %s", error)
                 context.abort(STATUSES[type(error)], str(error)[:_LONGEST_DETAIL])
             except grpc.RpcError as error:
                 if not isinstance(error, grpc.Call):  # the caller has gone

@@ -1,5 +1,6 @@
 """run, migrate and dead-letters."""
 
+import logging
 import signal
 import threading
 from typing import Annotated, Literal
@@ -9,6 +10,7 @@ import typer
 from peerlode import output
 from peerlode.output import Format, FormatOption, messages
 from peerlode.session import settings_of
+from peerlode_core.errors import PeerlodeError
 
 app = typer.Typer()
 Process = Literal["gateway", "extractor", "disambiguator", "topic_model", "wiki_mapper", "search"]
@@ -17,16 +19,20 @@ Process = Literal["gateway", "extractor", "disambiguator", "topic_model", "wiki_
 @app.command()
 def run(context: typer.Context, name: Annotated[Process, typer.Argument(help="The gateway, or a service.")]) -> None:
     """Run one process of a cluster, until SIGTERM."""
-    import logging
+    stopped = threading.Event()
+    for number in signal.SIGINT, signal.SIGTERM:  # before the imports: a container's first process has no defaults
+        signal.signal(number, lambda *_: stopped.set())
 
     from peerlode.cluster import processes
+    from peerlode_core.telemetry import logs
 
-    logging.basicConfig(level=logging.INFO)
-    logging.getLogger("kafka").setLevel(logging.CRITICAL)
-    stopped = threading.Event()
-    for number in signal.SIGINT, signal.SIGTERM:
-        signal.signal(number, lambda *_: stopped.set())
-    processes.run(settings_of(context), name, stopped)
+    settings = settings_of(context)
+    logs.start(name, settings)
+    try:
+        processes.run(settings, name, stopped)
+    except PeerlodeError as error:
+        logging.getLogger(__name__).critical("%s", error)
+        raise typer.Exit(1) from None
 
 
 @app.command()

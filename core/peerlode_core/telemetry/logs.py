@@ -21,6 +21,9 @@ QUIET_SECONDS = 60
 _PLACE = re.compile(r'^  (File ".+", line \d+, in \S+)$|^([A-Za-z_][\w.]*(?:Error|Exception))(?::|$)', re.MULTILINE)
 _URL_PASSWORD = re.compile(r"://[^:/@]*:(.+)@|[?&]password=([^&]+)")
 _log = logging.getLogger(__name__)
+outages = logging.getLogger("outages")  # for calls that something else's outage has failed
+outages.addHandler(logging.NullHandler())  # a command prints the same as its error
+_REPEATERS = "outages", "kafka", "elastic_transport", "opentelemetry", "urllib3"
 
 
 @dataclass(frozen=True)
@@ -92,14 +95,14 @@ class JsonLines(logging.Formatter):
 
 
 class _Repeats(logging.Filter):
-    """While a server is down, its client library says so many times a second. Each line of its code gets a turn."""
+    """While a server is down, that is said many times a second. Each line of code gets a turn a minute."""
 
     def __init__(self) -> None:
         super().__init__()
         self._last: dict[tuple[str, int], float] = {}
 
     def filter(self, record: logging.LogRecord) -> bool:
-        if record.name.partition(".")[0] not in ("kafka", "elastic_transport", "opentelemetry", "urllib3"):
+        if record.name.partition(".")[0] not in _REPEATERS:
             return True
         if record.created - self._last.get(place := (record.pathname, record.lineno), 0) < QUIET_SECONDS:
             return False
