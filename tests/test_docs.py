@@ -16,9 +16,13 @@ def documented(page, pattern):
     return set(re.findall(pattern, (DOCS / page).read_text(encoding="utf-8"), re.MULTILINE))
 
 
-def test_every_setting_has_a_flag_and_is_documented():
-    flags = {flag.replace("-", "_") for flag in main.SETTING_FLAGS}
-    assert documented("settings.md", r"^\| `(\w+)`") == flags == set(Settings.model_fields)
+def test_every_setting_is_documented_and_the_general_ones_are_flags():
+    def named_in(text):
+        return {name for cell in re.findall(r"^\| (`[^|]*)", text, re.MULTILINE) for name in re.findall(r"\w+", cell)}
+
+    page = (DOCS / "settings.md").read_text(encoding="utf-8")
+    assert named_in(page) == set(Settings.model_fields)
+    assert named_in(page.partition("## Access")[0]) == {flag.replace("-", "_") for flag in main.SETTING_FLAGS}
 
 
 def test_every_command_is_documented():
