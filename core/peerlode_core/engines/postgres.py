@@ -72,7 +72,8 @@ def insert(connection: sa.Connection, table: sa.Table, rows: list[dict[str, Any]
 
 def is_outage(context: ExceptionContext) -> bool:
     is_operational = isinstance(context.sqlalchemy_exception, sa.exc.OperationalError)
-    return context.is_disconnect or (is_operational and not _is_too_large(context.original_exception))
+    lacks_a_right = getattr(context.original_exception, "sqlstate", "") == "42501"
+    return context.is_disconnect or lacks_a_right or (is_operational and not _is_too_large(context.original_exception))
 
 
 def _is_too_large(error: BaseException) -> bool:

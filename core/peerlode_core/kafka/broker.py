@@ -8,6 +8,7 @@ from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
 from kafka.errors import KafkaError
 
 from peerlode_core.errors import InvalidError, UnavailableError
+from peerlode_core.kafka import causes
 from peerlode_core.settings import Settings
 
 MESSAGE_BYTES = 1_000_000  # under a broker's default limit
@@ -71,14 +72,11 @@ class Broker:
 
     @contextmanager
     def explained(self) -> Iterator[None]:
-        """The client reports a wrong password or certificate as a mere timeout."""
         try:
             yield
         except KafkaError as error:
-            raise UnavailableError(
-                f"Kafka at {self._servers} cannot be used ({error}). If it is running, check PEERLODE_KAFKA_USERNAME, "
-                "_PASSWORD, _MECHANISM, _TLS and _CA_FILE."
-            ) from None
+            cause, advice = causes.explain(error)
+            raise UnavailableError(f"Kafka at {self._servers} cannot be used ({cause}). {advice}") from None
 
 
 class Lasting:
