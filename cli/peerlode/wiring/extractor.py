@@ -24,4 +24,4 @@ def assemble(site: Site) -> Parts:
     add_EnrichmentServiceServicer_to_server(enrichments, site.server)
     loops = [extractor.background, *harvests.loops, enrichments.background]
     workers = [extractor.worker, *harvests.workers, enrichments.worker]
-    return Parts(loops, workers, last_steps=[enrichments.forgetting.catch_up])
+    return Parts(loops, workers, last_steps=[harvests.forgetting.run, enrichments.forgetting.catch_up])

@@ -38,8 +38,9 @@ def test_ordinary_values_are_not_taken_for_contact_details(desk, value):
     assert desk.values(desk.reef) == {"position": value}
 
 
-def test_only_web_addresses_are_kept_as_links(desk):
-    desk.submit(lists=["r1"], position="Reader", homepage="javascript:alert(1)", photo="me.jpg")
+@pytest.mark.parametrize("link", ["javascript:alert(1)", "me.jpg", "http://localhost:4000/"])
+def test_only_web_addresses_are_kept_as_links(desk, link):
+    desk.submit(lists=["r1"], position="Reader", homepage=link, photo=link)
     assert desk.values(desk.reef) == {"position": "Reader"}
 
 

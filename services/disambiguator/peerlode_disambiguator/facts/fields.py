@@ -3,10 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from urllib.parse import urlsplit
 
 from peerlode_core import contact, links
 from peerlode_core.errors import InvalidError, TooLargeError
 from peerlode_core.stubs.disambiguator.v1.facts_pb2 import Fact
+from peerlode_core.web import LOOPBACK
 
 LEVELS, DEGREE_PARTS = ("phd", "ms", "bs"), ("university", "major", "date")
 CONTACT = "address", "phone", "fax", "email"
@@ -49,7 +51,7 @@ def extracted(facts: Sequence[Fact]) -> Iterator[Fact]:
     for field in FIELDS:
         kept: dict[str, Fact] = {}
         for fact in sorted((fact for fact in facts if fact.field == field), key=lambda fact: -fact.confidence):
-            if value := _fitted(field, _tidy(fact.value), private):
+            if (value := _fitted(field, _tidy(fact.value), private)) and not _is_left_over(fact):
                 said = {"source": links.cleaned(fact.source), "text": _tidy(fact.text)[:LONGEST_VALUE]}
                 kept.setdefault(value.casefold(), Fact(field=field, value=value, confidence=fact.confidence, **said))
         yield from list(kept.values())[: _most(field)]
@@ -67,6 +69,12 @@ def _fitted(field: str, value: str, private: Iterable[str]) -> str:
     for pattern in *(re.compile(re.escape(text)) for text in private), _DISGUISED_EMAIL, _BARE_NUMBER:
         rest = pattern.sub(" ", rest)
     return value if rest == value else _tidy(rest).strip(" ,;:-")
+
+
+def _is_left_over(fact: Fact) -> bool:
+    """Site generators leave the address of the author's own machine in a page's tags."""
+    host, own = (urlsplit(links.cleaned(url)).hostname for url in (fact.value, fact.source))
+    return fact.field in LINKS and host in (*LOOPBACK, "0.0.0.0") and host != own
 
 
 def _most(field: str) -> int:

@@ -32,7 +32,8 @@ class Harvests(HarvestServiceServicer):
         worker = Worker(
             folder / "harvest-lease", "peerlode_extractor.harvesting.harvester:Harvester", settings, database
         )
-        dispatcher = Dispatcher(database, clients, worker, Forgetting(database, clients, settings.result_hours))
+        self.forgetting = Forgetting(database, clients, settings.result_hours)
+        dispatcher = Dispatcher(database, clients, worker, self.forgetting)
         self._background = Background("harvests", dispatcher.is_pending, dispatcher)
         self.loops, self.workers = [self._background], [worker]
 
