@@ -101,7 +101,9 @@ def is_shown(connection: sa.Connection, row: Any) -> bool:
 def _stored_form(page: ReadPage) -> ReadPage:
     if page.found_by not in TRUST or not page.name.strip() or not (page.url or page.digest):
         raise InvalidError("A page needs a name, an address or a digest, and how it was found.")
-    kept = {name: getattr(page, name) for name in ("name", "filename", "digest", "found_by", "confidence")}
+    kept = {
+        name: getattr(page, name) for name in ("name", "filename", "digest", "found_by", "confidence", "name_is_buried")
+    }
     url = str(links.parse(page.url)) if page.url else ""
     return ReadPage(**kept, url=url, facts=fields.extracted(page.facts), orcids=claims.orcids_in(page.text))
 
@@ -142,6 +144,8 @@ def _judge(page: ReadPage, text: str, found: list[Claim], asked: int | None, com
         and page.name not in text
     ):
         return 0, "The page does not have the name."
+    if page.name_is_buried:
+        return 0, "The name is not at its top, so it may be a student's or a co-author's page."
     is_common = commonness.surprise(name.first, name.last) < claims.COMMON
     vouched = asked if page.found_by != "search" else None
     return claims.judge(found, vouched, page.found_by == "given", is_common, claims.has_references(text, name.family))

@@ -16,6 +16,7 @@ from peerlode_extractor.enriching.fetcher import Fetcher
 from peerlode_extractor.enriching.visits import Task, Visit
 from peerlode_extractor.pages.document import document_of
 from peerlode_extractor.pages.extraction import Extractor
+from peerlode_extractor.pages.names import Name
 from peerlode_extractor.pages.page import Page
 
 MOST_PAGES = 3  # that are read for one person; a search also finds namesakes'
@@ -85,7 +86,9 @@ class Visitor:
         chosen = self._extractor.rank(list(pages.values()), name)[:MOST_PAGES]
         for page, confidence in chosen:
             try:
-                self._read(visit, page, ReadPage(name=name, found_by=found_by, confidence=confidence))
+                is_buried = found_by == "search" and not _is_at_the_top(name, page)
+                read = ReadPage(name=name, found_by=found_by, confidence=confidence, name_is_buried=is_buried)
+                self._read(visit, page, read)
             except PeerlodeError as error:
                 visit.notes.append(f"{page.url}: {error}")
         taken = {page.url for page, _ in chosen}
@@ -109,3 +112,10 @@ class Visitor:
                 texts.append(document_of(papers).text)
         read.url, read.text = page.url, "\n".join(texts)[:LONGEST_TEXT]
         visit.pages.append(read)
+
+
+def _is_at_the_top(name: str, page: Page) -> bool:
+    document = document_of(page)
+    lines = [line for line in document.lines[:300] if line.text]
+    tops = [*lines[:2], *[line for line in lines if line.heading][:3]]
+    return any(Name.of(name).named_in(text) > 0.7 for text in (document.metadata.title, *(t.text[:200] for t in tops)))

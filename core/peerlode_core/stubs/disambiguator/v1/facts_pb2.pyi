@@ -236,6 +236,7 @@ class ReadPage(_message.Message):
     FACTS_FIELD_NUMBER: _builtins.int
     TEXT_FIELD_NUMBER: _builtins.int
     ORCIDS_FIELD_NUMBER: _builtins.int
+    NAME_IS_BURIED_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Whose page it was read as."""
     url: _builtins.str
@@ -248,6 +249,8 @@ class ReadPage(_message.Message):
     """That it is a homepage or an introducing page."""
     text: _builtins.str
     """Searched for papers and ids, and not stored."""
+    name_is_buried: _builtins.bool
+    """A search found it, and the name is not at its top: it may be a student's or a co-author's, which lists their papers."""
     @_builtins.property
     def facts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Fact]: ...
     @_builtins.property
@@ -266,10 +269,11 @@ class ReadPage(_message.Message):
         facts: _abc.Iterable[Global___Fact] | None = ...,
         text: _builtins.str = ...,
         orcids: _abc.Iterable[_builtins.str] | None = ...,
+        name_is_buried: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["confidence", b"confidence", "digest", b"digest", "facts", b"facts", "filename", b"filename", "found_by", b"found_by", "name", b"name", "orcids", b"orcids", "text", b"text", "url", b"url"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["confidence", b"confidence", "digest", b"digest", "facts", b"facts", "filename", b"filename", "found_by", b"found_by", "name", b"name", "name_is_buried", b"name_is_buried", "orcids", b"orcids", "text", b"text", "url", b"url"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
