@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from peerlode import output
-from peerlode.commands.files import export
+from peerlode.commands.exports import export
 from peerlode.commands.network import Person
 from peerlode.output import Format, FormatOption, LimitOption, messages
 from peerlode.session import connect, segment
