@@ -16,6 +16,7 @@ from peerlode_core.settings import Settings
 from tests.cluster import manifests
 from tests.cluster.deployment import PROCESSES, Cluster
 from tests.cluster.manifests import COMPONENTS, OVERLAYS, ROOT, compose, output_of, pods, with_components
+from tests.cluster.servers import TOOLS
 
 DOCKERFILE = (ROOT / "Dockerfile").read_text()
 
@@ -86,6 +87,20 @@ def test_the_stores_images_are_the_versions_that_the_tests_run():
         assert stores[name] == compose()["services"][name]["image"]
     for name, version in re.findall(r"^(kafka|elasticsearch)=(.+)", script, re.MULTILINE):
         assert stores[name].endswith(f"{name}:{version}")
+
+
+def test_the_kafka_images_own_setup_takes_our_variables(tmp_path):
+    for name in "server.properties", "log4j2.yaml", "tools-log4j2.yaml":
+        (tmp_path / name).touch()
+    (final := tmp_path / "final").mkdir()
+    variables = compose()["services"]["kafka"]["environment"] | {"KAFKA_LOG_DIRS": str(tmp_path / "data")}
+    folders = [
+        f"--{kind}-configs-dir={path}" for kind, path in (("default", tmp_path), ("mounted", "none"), ("final", final))
+    ]
+    setup = shutil.which("java"), "-cp", TOOLS / "kafka/*", "kafka.docker.KafkaDockerWrapper", "setup"
+    output_of(*setup, *folders, env=variables | {"CLUSTER_ID": "cGVlcmxvZGUtdGVzdGluZw"}, cwd=tmp_path)
+    assert "auto.create.topics.enable=false" in (final / "server.properties").read_text()
+    assert (tmp_path / "data/meta.properties").exists()  # it formats only with a configuration that is valid
 
 
 def test_compose_publishes_only_the_gateway_on_loopback():

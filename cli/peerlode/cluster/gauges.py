@@ -56,7 +56,8 @@ class Gauges:
             for consumer, applied in zip(stream.consumers, relay.applied, strict=True):
                 yield "consumer_lag_events", labels | {"consumer": consumer}, last - max(applied, expired)
         if self._name == "disambiguator":
-            from peerlode_disambiguator.feed.relay import SENT
-            from peerlode_disambiguator.publishing import EVENTS
+            from peerlode_disambiguator.feed.topic import SENT
+            from peerlode_disambiguator.tables import profile_events
 
-            yield "outbox_unsent_events", {"stream": PROFILES}, counter(connection, EVENTS) - counter(connection, SENT)
+            unsent = sa.select(sa.func.count()).where(profile_events.c.id > counter(connection, SENT))
+            yield "outbox_unsent_events", {"stream": PROFILES}, connection.execute(unsent).scalar_one()
