@@ -50,7 +50,7 @@ class Api:
     def delete(self, path: str) -> Any:
         return self._json("DELETE", path, {})
 
-    def upload(self, path: str, content: Iterator[bytes], **query: Any) -> Any:
+    def upload(self, path: str, content: bytes | Iterator[bytes], **query: Any) -> Any:
         return self._json("POST", path, query, content=content)
 
     def download(self, path: str, **query: Any) -> Iterator[bytes]:
