@@ -17,7 +17,12 @@ def site(serve, example, tmp_path_factory):
     papers = list(map(json.loads, example.read_text(encoding="utf-8").splitlines()))
     for author in (author for paper in papers for author in paper["authors"]):
         author |= {"id": source_id(author), "email": f"mailbox{len(author['name'])}@post.example"}
-    options = LIGHT | {"first_key": FIRST_KEY, "anonymous_reading": True, "wikipedia_url": "unset", "openalex_url": "unset"}
+    options = LIGHT | {
+        "first_key": FIRST_KEY,
+        "anonymous_reading": True,
+        "wikipedia_url": "unset",
+        "openalex_url": "unset",
+    }
     with serve(tmp_path_factory.mktemp("site"), **options) as server:
         server.headers.update(bearing(FIRST_KEY))
         server.load(papers)

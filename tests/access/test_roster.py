@@ -50,7 +50,11 @@ def test_no_operation_shows_an_outsider_to_anyone_but_an_admin(site, roster, key
         statuses[operation].add(answer.status_code)
         leaks |= {operation: (str(answer.url), found[0])} if (found := marks.search(text)) else {}
     assert not {operation for operation, found in statuses.items() if max(found) >= 500}
-    assert {op for op, found in statuses.items() if 200 not in found} <= {"list_keys", "list_roster_members", "list_graph_jobs"}
+    assert {op for op, found in statuses.items() if 200 not in found} <= {
+        "list_keys",
+        "list_roster_members",
+        "list_graph_jobs",
+    }
     if key == "admin":
         assert len(leaks) >= 25
     else:

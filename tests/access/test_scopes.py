@@ -1,17 +1,16 @@
 import re
 
-from fastapi.routing import iter_route_contexts
-
 from peerlode_core.settings import Settings
 from peerlode_gateway.app import create_app
+from peerlode_gateway.operations import of as documented
 from tests.access.walking import TEXT, operations, start_reviews, walk
 
 HELD = {"anonymous": {"read"}, "reader": {"read"}, "colleague": {"read", "contact"}, "editor": {"read", "write"}}
 
 
 def test_every_operation_declares_its_scope():
-    routes = iter_route_contexts(create_app(Settings(), None, None).routes)
-    assert not [route.name for route in routes if route.include_in_schema and not hasattr(route.endpoint, "need")]
+    routes = documented(create_app(Settings(), None, None))
+    assert not [route.name for route in routes if not hasattr(route.endpoint, "need")]
 
 
 def test_every_operation_is_refused_without_the_scope_that_the_document_names(site):
@@ -80,5 +79,7 @@ def test_contact_details_take_their_own_scope(site):
 
 def test_an_address_identifies_nobody_to_an_anonymous_caller(site):
     entries = {"entries": [{"email": "mailbox19@post.example"}]}
-    found = (site.post("/v1/pools/resolve", json=entries, headers=key) for key in (site.keys.reader, site.keys.anonymous))
+    found = (
+        site.post("/v1/pools/resolve", json=entries, headers=key) for key in (site.keys.reader, site.keys.anonymous)
+    )
     assert [answer.json()["items"][0]["state"] for answer in found] == ["found", "unknown"]

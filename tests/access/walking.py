@@ -3,7 +3,9 @@
 import io
 import re
 import zipfile
+from functools import reduce
 from itertools import product
+from operator import getitem
 from urllib.parse import quote
 
 TEXT = "coral bleaching and ocean warming in reefs"
@@ -62,7 +64,8 @@ def walk(server, headers, people, words, reviews=()):
 
 def _requests(operation, values):
     """Each combination of the required fields, alone and with each optional field that there are values for."""
-    fields = {(p["in"], p["name"]): (p.get("required"), p["schema"]) for p in operation.get("parameters", ())}
+    parameters = (_resolved(operation, one) for one in operation.get("parameters", ()))
+    fields = {(p["in"], p["name"]): (p.get("required"), p["schema"]) for p in parameters if p["in"] != "header"}
     if body := operation.get("requestBody"):
         shape = _resolved(operation, body["content"]["application/json"]["schema"])
         for name, schema in shape["properties"].items():
@@ -83,7 +86,7 @@ def _requests(operation, values):
 
 
 def _resolved(operation, schema):
-    return operation["document"]["components"]["schemas"][schema["$ref"].split("/")[-1]] if "$ref" in schema else schema
+    return reduce(getitem, schema["$ref"].split("/")[1:], operation["document"]) if "$ref" in schema else schema
 
 
 def _text_of(answer):
