@@ -18,6 +18,7 @@ def serve(context: typer.Context) -> None:
     """Serve the REST API at --port (8000), on loopback or --host. Commands on the data folder then use it."""
     from peerlode.embedded import running
     from peerlode.folder import DataFolder
+    from peerlode_core.telemetry import tracing
 
     settings = settings_of(context)
     folder, stopped = DataFolder(settings.data), threading.Event()
@@ -25,7 +26,7 @@ def serve(context: typer.Context) -> None:
         raise ConflictError(f"{settings.data} is being served already, at {url}.")
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, lambda *_: stopped.set())
-    with closing(folder), running(settings, settings.port, settings.host) as url:
+    with tracing.exporting("server"), closing(folder), running(settings, settings.port, settings.host) as url:
         folder.announce(url)
         messages.print(f"Serving {settings.data} at {url}. Try {url}/docs")
         stopped.wait()

@@ -40,6 +40,7 @@ def serving(
     app.state.identities.start(host)
     config = uvicorn.Config(
         app,
+        log_config=None,
         log_level="warning",
         lifespan="off",
         ws="none",
