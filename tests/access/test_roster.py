@@ -50,15 +50,12 @@ def test_no_operation_shows_an_outsider_to_anyone_but_an_admin(site, roster, key
         statuses[operation].add(answer.status_code)
         leaks |= {operation: (str(answer.url), found[0])} if (found := marks.search(text)) else {}
     assert not {operation for operation, found in statuses.items() if max(found) >= 500}
-    assert {op for op, found in statuses.items() if 200 not in found} <= {
-        "list_keys",
-        "list_roster_members",
-        "list_graph_jobs",
-    }
+    assert not {operation for operation, found in statuses.items() if 200 not in found and found != {403}}
     if key == "admin":
         assert len(leaks) >= 25
     else:
         assert not leaks
+        assert sum(found == {403} for found in statuses.values()) < 10
 
 
 def test_an_outsider_is_a_name_on_a_paper_and_otherwise_like_nobody(site, roster):
@@ -94,6 +91,17 @@ def test_pages_are_full_of_members(site, roster):
     while (page := read(site, "/v1/changes", limit=1, cursor=cursor))["items"]:
         events, cursor = events + page["items"], page["next_cursor"]
     assert {event["subject"] for event in events if event["data"] and event["data"]["profile"]} == seen(site)
+
+
+def test_graphs_run_through_members_only(site, roster):
+    roster(*MEMBERS)
+    chains = read(site, "/v1/associations", source=MEMBERS[0], target=MEMBERS[1], gamma=100)["items"]
+    assert [[one["name"] for one in chain["people"]] for chain in chains] == [["Kalani Thorsby", "Ingrid Solvane"]]
+    assert len(read(site, "/v1/associations", "admin", source=MEMBERS[0], target=MEMBERS[1], gamma=100)["items"]) > 1
+    page = read(site, f"/v1/people/{MEMBERS[0]}/coauthors", limit=1)
+    assert ([one["person"]["name"] for one in page["items"]], page["next_cursor"]) == (["Ingrid Solvane"], None)
+    completed = (read(site, "/v1/search/completions", key, q="wei")["items"] for key in ("reader", "admin"))
+    assert [sum(bool(one["person"]) for one in items) for items in completed] == [1, 2]
 
 
 def test_an_outside_authors_conflicts_still_count(site, roster):

@@ -71,7 +71,7 @@ def test_contact_details_take_their_own_scope(site):
     marks, shown = re.compile(r"@post\.example|555.?0142|Quay Lane|mbox_sha1"), {}
     for key in "editor", "colleague":
         headers = getattr(site.keys, key)
-        reviews = list(start_reviews(site, headers, "staff.solvane.p", [person]))
+        reviews = list(start_reviews(site, headers, "staff.solvane.p", [person])) if key == "editor" else ()
         answers = walk(site, headers, [person], ["Thorsby"], reviews)
         shown[key] = {operation for operation, _, text in answers if marks.search(text)}
     assert shown == {"editor": set(), "colleague": {"get_person_facts", "list_person_edits", "export_profiles"}}

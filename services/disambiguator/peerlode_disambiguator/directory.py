@@ -21,6 +21,7 @@ from peerlode_disambiguator.roster import confinement
 TIERS = 10
 MOST_WORDS = 8  # of a query
 LONGEST_WORD = 40
+SMALL_ROSTER = 1000  # members of a larger one are soon met among everyone
 _SYLLABLE = re.compile("[\u3400-\u9fff\uac00-\ud7a3]")  # the first is the family name, and the rest the given name
 _APOSTROPHES = str.maketrans("", "", "'`")
 _WORD, _COMPOUND = re.compile("[a-z0-9]+"), re.compile("[a-z0-9]+(?:-[a-z0-9]+)+")
@@ -49,7 +50,10 @@ def with_word(connection: sa.Connection, word: str, start: str) -> Iterator[int]
 def _search(connection: sa.Connection, starts: list[str], last: str) -> Iterator[int]:
     others = {f"other{n}": f"% {start}%" for n, start in enumerate(starts[1:])}
     seen, audience = set(), confinement.of(connection)
-    with connection.execute(_query(len(others)), {"first": starts[0], "last": last, **others}) as rows:
+    query = _query(len(others))
+    if audience.is_confined and len(audience.in_order) <= SMALL_ROSTER:
+        query = query.where(audience.holds(t.name_words.c.person_id))
+    with connection.execute(query, {"first": starts[0], "last": last, **others}) as rows:
         for person, words in rows:
             if audience.shows(person) and person not in seen and _covers(words.split(), starts):
                 seen.add(person)

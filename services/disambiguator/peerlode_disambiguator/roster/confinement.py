@@ -42,6 +42,14 @@ class Audience:
     def digest(self) -> bytes:
         return hashlib.sha256(array("q", self.in_order)).digest() if self.is_confined else b""
 
+    def holds(self, column: Any) -> Any:
+        """For a confined query. The numbers go into its text, as they may be more than it can have parameters."""
+        return column.op("IN", is_comparison=True)(sa.literal_column(self._in_sql))
+
+    @cached_property
+    def _in_sql(self) -> str:
+        return f"({','.join(map(str, self.in_order or [0]))})"
+
     def rows_of(
         self, connection: sa.Connection, query: Any, key: Any, page: Page, keep: Callable[[Any], bool], **order: bool
     ) -> tuple[list[Any], str]:
