@@ -7,7 +7,6 @@ as igraph's k shortest paths; completions in 5 ms. No question is asked twice.
 import argparse
 import json
 import time
-from collections.abc import Callable, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -17,6 +16,7 @@ import numpy as np
 
 from benchmarks.command import output_of, serving
 from benchmarks.library import opened
+from benchmarks.queries import latencies, topic_queries
 from peerlode import embedded
 from peerlode_core import ids
 from peerlode_core.settings import Settings
@@ -25,16 +25,6 @@ from peerlode_search import associations, coauthors
 from peerlode_search.connection_servicer import GAMMA, HOPS
 
 CHAINS, PAIRS, PAIRS_FOR_IGRAPH = 10, 300, 10
-
-
-def latencies(ask: Callable, questions: Sequence) -> dict:
-    """The first question warms up, and is not counted."""
-    times = []
-    for question in questions:
-        began = time.perf_counter()
-        ask(question)
-        times.append((time.perf_counter() - began) * 1000)
-    return {"median_ms": round(float(np.median(times[1:])), 1), "p95_ms": round(float(np.percentile(times[1:], 95)), 1)}
 
 
 def beside_igraph(folder: Path) -> tuple[dict, list[list[int]]]:
@@ -63,8 +53,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("folder", type=Path, help="as `benchmarks.pipeline --keep` leaves it")
     arguments = parser.parse_args()
-    folder, lines = arguments.folder, (arguments.data / "experts/acl-topics/queries.jsonl").read_text().splitlines()
-    queries = list(dict.fromkeys(json.loads(line)["title"] for line in lines))
+    folder, queries = arguments.folder, topic_queries(arguments.data)
     report = {}
     report["chains_in_process"], pairs = beside_igraph(folder)
     people = [list(map(ids.PERSON.format, pair)) for pair in pairs]

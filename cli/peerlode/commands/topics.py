@@ -87,6 +87,7 @@ def cancel(context: typer.Context, job: str) -> None:
         ids.TRAINING.prefix: "trainings",
         ids.HARVEST.prefix: "harvests",
         ids.WIKI_JOB.prefix: "wiki/jobs",
+        ids.REINDEXING.prefix: "reindexings",
         ids.REVIEW_PREFIX: "reviews",
     }
     home = next((home for prefix, home in homes.items() if job.strip().lower().startswith(prefix)), "imports")

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from peerlode_core.arrays import Array
 from peerlode_core.database import Id, rows_in
-from peerlode_core.ids import IdKind
+from peerlode_core.ids import REINDEXING
 from peerlode_core.jobs import Jobs
 from peerlode_core.storage import blob, counter, counters, service_metadata
 from peerlode_search.catalogue import Catalogue
@@ -50,7 +50,7 @@ acronyms = sa.Table(
 reindexings = Jobs(
     "reindexings",
     metadata,
-    IdKind("pl-n"),
+    REINDEXING,
     sa.Column("reason", sa.Text, nullable=False),
     sa.Column("generation", sa.BigInteger, nullable=False, default=0),  # of the new index, once it is begun
     sa.Column("last_paper", sa.BigInteger, nullable=False, default=0),  # papers are copied in the order of their ids
