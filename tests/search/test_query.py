@@ -32,7 +32,7 @@ LEXICON = Lexicon(
     lambda phrases: [COUNTS.get(tuple(phrase), 0) for phrase in phrases],
     lambda word, most: [(other, n) for other in PAPERS if 0 < (n := OSA.distance(word.lower(), other)) <= most],
     lambda word: word == "coral",
-    lambda: Glossary(SENSES),
+    lambda: Glossary(lambda letter: [sense for sense in SENSES if sense[0][0] == letter]),
 )
 
 

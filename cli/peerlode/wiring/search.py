@@ -1,5 +1,7 @@
 """Search."""
 
+from importlib import import_module
+
 from peerlode.wiring import CHANGES, MODELS, Parts, Reader, Site
 from peerlode_core.stubs.search.v1.connections_pb2_grpc import add_ConnectionServiceServicer_to_server
 from peerlode_core.stubs.search.v1.reviews_pb2_grpc import add_ReviewServiceServicer_to_server
@@ -19,6 +21,8 @@ MIGRATIONS = store.MIGRATIONS
 
 def assemble(site: Site) -> Parts:
     settings, folder, database, clients = site.settings, site.folder, site.database, site.clients
+    if database.is_shared:  # a new replica compiles them before it is ready, and not during a search
+        import_module("peerlode_search.kernels")
     library = Library(settings, folder, database)
     upkeep = Upkeep(settings, folder, database, site.log(CHANGES), site.log(MODELS), clients)
     reviews, filler = Reviews(settings, folder, database.unfenced(), clients), Filler(settings, folder, database)

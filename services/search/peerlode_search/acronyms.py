@@ -2,10 +2,12 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 
 from peerlode_core.text import STOP_WORDS, fold, terms, words
 
+Definition = tuple[str, str, int]  # an acronym, a long form, and the number of papers that join the two
 LONGEST = 6  # letters
 _BRACKETED = re.compile(rf"\(([A-Z][A-Za-z]{{0,{LONGEST - 2}}}[A-Z])s?\)")
 _CLAUSE = re.compile(r"[\w\s/’'-]*")
@@ -46,27 +48,37 @@ def _spells(short: str, long: Sequence[str]) -> bool:
     return False
 
 
-class Glossary:
-    def __init__(self, definitions: Iterable[tuple[str, str, int]]) -> None:
-        """Each definition is an acronym, a long form, and the number of papers that join the two."""
-        self._senses = defaultdict[str, Counter[tuple[str, ...]]](Counter)
-        self._spellings: dict[tuple[str, ...], str] = {}
-        self._shorts = defaultdict[tuple[str, ...], set[str]](set)
+class _Page:
+    """The acronyms that begin with one letter, as their long forms do."""
+
+    def __init__(self, definitions: Iterable[Definition]) -> None:
+        self.senses = defaultdict[str, Counter[tuple[str, ...]]](Counter)
+        self.spellings: dict[tuple[str, ...], str] = {}
+        self.shorts = defaultdict[tuple[str, ...], set[str]](set)
         for short, long, papers in sorted(definitions, key=lambda definition: -definition[2]):
             sense = tuple(terms(long))
-            self._senses[short][sense] += papers
-            self._spellings.setdefault(sense, long)
-            self._shorts[sense].add(short)
+            self.senses[short][sense] += papers
+            self.spellings.setdefault(sense, long)
+            self.shorts[sense].add(short)
+
+
+class Glossary:
+    def __init__(self, starting_with: Callable[[str], Iterable[Definition]]) -> None:
+        """A letter's definitions are read when a query first needs them."""
+        self._page = cache(lambda letter: _Page(starting_with(letter) if letter.isascii() else ()))
 
     def senses(self, short: str) -> list[tuple[str, int]]:
         """Long forms with their numbers of papers, the commonest first."""
-        return [(self._spellings[sense], n) for sense, n in self._senses.get(short, Counter()).most_common()]
+        if len(short) > LONGEST:
+            return []
+        page = self._page(short[:1])
+        return [(page.spellings[sense], n) for sense, n in page.senses.get(short, Counter()).most_common()]
 
     def short_forms(self, wanted: Sequence[str]) -> Iterator[str]:
         """The acronyms that mostly stand for some run of these terms."""
         for start in range(len(wanted)):
             for end in range(start + 2, min(start + LONGEST, len(wanted)) + 1):
-                sense = tuple(wanted[start:end])
-                for short in sorted(self._shorts.get(sense, ())):
-                    if 2 * self._senses[short][sense] > self._senses[short].total():
+                sense, page = tuple(wanted[start:end]), self._page(wanted[start][0])
+                for short in sorted(page.shorts.get(sense, ())):
+                    if 2 * page.senses[short][sense] > page.senses[short].total():
                         yield short

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -43,6 +44,8 @@ class Consumer:
         elif titles:
             self._embed(position, generations)
         elif searchable != position:
+            if not searchable and not self._database.is_shared:  # fills Numba's cache, so that no search waits for that
+                import_module("peerlode_search.kernels")
             with self._database.write() as connection:
                 set_counter(connection, store.SEARCHABLE, position)
         elif jobs:

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from peerlode_core.arrays import Array
 from peerlode_core.database import Database
 from peerlode_search import store
-from peerlode_search.acronyms import Glossary
+from peerlode_search.acronyms import Definition, Glossary
 from peerlode_search.catalogue import Catalogue
 from peerlode_search.filters import Filter
 from peerlode_search.indexes import Indexes, TextIndex
@@ -25,6 +25,7 @@ class Edition:
     def __init__(self, database: Database, indexes: Indexes, stamp: store.Stamp, catalogue: Catalogue) -> None:
         self._database, self._indexes, self.stamp, self.catalogue = database, indexes, stamp, catalogue
         self._counts: dict[tuple[str, ...], int] = {}
+        self._everything = Filter()
 
     @cached_property
     def careers(self) -> Careers:
@@ -32,8 +33,13 @@ class Edition:
 
     @cached_property
     def glossary(self) -> Glossary:
-        with self._database.read() as connection:
-            return Glossary(store.definitions(connection))
+        database = self._database  # and not `self`: a cycle would keep a former edition in memory
+
+        def starting_with(letter: str) -> list[Definition]:
+            with database.read() as connection:
+                return store.definitions(connection, letter)
+
+        return Glossary(starting_with)
 
     @cached_property
     def postings(self) -> Postings:
@@ -75,7 +81,7 @@ class Edition:
         return [found.get(paper, ("", "")) for paper in ids]
 
     def venue_sizes(self, admitted: Filter) -> Array:
-        return self._venue_sizes if admitted == Filter() else self._count_venues(admitted)
+        return (self._everything if admitted == Filter() else admitted).venue_sizes(self.catalogue)
 
     def matches(self, ids: Array, scores: Array) -> Matches:
         """An index may be a moment ahead of the catalogue."""
@@ -85,10 +91,3 @@ class Edition:
     @cached_property
     def _index(self) -> TextIndex:
         return self._indexes.text(self.stamp.generation)
-
-    @cached_property
-    def _venue_sizes(self) -> Array:
-        return self._count_venues(Filter())
-
-    def _count_venues(self, admitted: Filter) -> Array:
-        return np.bincount(self.catalogue.venues, admitted.papers(self.catalogue))

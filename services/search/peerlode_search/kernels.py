@@ -1,6 +1,6 @@
 """The inner loops of every search. They are compiled, and let other threads run meanwhile.
 
-Numba is slow to import, so this module is imported where it is used.
+Importing this module compiles them, or loads them from Numba's cache, so it is imported only where it is used.
 """
 
 from collections.abc import Callable
@@ -12,15 +12,15 @@ from llvmlite import ir
 from numba.extending import intrinsic
 
 from peerlode_core.arrays import Array
+from peerlode_search.vectors import BLOCK
 
 F = TypeVar("F", bound=Callable[..., Any])
-Words = tuple[np.uint64, ...]  # a tuple's length is compiled in, so that loops over it are unrolled
 _AHEAD = 8  # rows that are fetched before they are needed
 _LINE = 64  # bytes
 
 
-def _compiled(function: F) -> F:
-    return cast(F, numba.njit(cache=True, nogil=True)(function))
+def _compiled(arguments: str) -> Callable[[F], F]:
+    return cast(Callable[[F], F], numba.njit(f"({arguments})", cache=True, nogil=True))
 
 
 def _count_ones(_: Any, word: Any) -> Any:
@@ -40,16 +40,19 @@ def _fetch_early(_: Any, address: Any) -> Any:
 _ones, _prefetch = intrinsic(_count_ones), intrinsic(_fetch_early)
 
 
-@_compiled
-def shortlist(signs: Array, among: Array, sought: Words, telling: Words, size: int) -> Array:
+@_compiled("u8[:, ::1], i4[::1], u8[::1], u8[::1], i8")
+def shortlist(signs: Array, among: Array, sought: Array, telling: Array, size: int) -> Array:
     """At least `size` of the ids, if there are so many: those with the fewest telling bits unlike the ones sought."""
-    distances, counts = np.empty(len(among), np.int32), np.zeros(64 * len(sought) + 1, np.int32)
+    distances, counts = np.zeros(len(among), np.int32), np.zeros(64 * len(sought) + 1, np.int32)
+    for block in range(0, len(sought), BLOCK):
+        for place in range(len(among)):
+            row, distance = np.uint64(among[place]), 0
+            for step in range(BLOCK):  # a constant, so that this loop is unrolled
+                word = np.uint64(block + step)
+                distance += _ones((signs[row, word] ^ sought[word]) & telling[word])
+            distances[place] += distance
     for place in range(len(among)):
-        row, distance = np.uint64(among[place]), 0
-        for word in range(len(sought)):
-            distance += _ones((signs[row, word] ^ sought[word]) & telling[word])
-        distances[place] = distance
-        counts[np.uint64(distance)] += 1
+        counts[np.uint64(distances[place])] += 1
     farthest, taken = 0, counts[0]
     while taken < min(size, len(among)):
         farthest += 1
@@ -61,7 +64,7 @@ def shortlist(signs: Array, among: Array, sought: Words, telling: Words, size: i
     return found[:taken]
 
 
-@_compiled
+@_compiled("i1[:, ::1], f4[::1], i8[::1], i1[::1]")
 def products(vectors: Array, scales: Array, ids: Array, sought: Array) -> Array:
     """The scaled dot product of each id's bytes with those sought."""
     found = np.empty(len(ids), np.float32)
@@ -76,7 +79,7 @@ def products(vectors: Array, scales: Array, ids: Array, sought: Array) -> Array:
     return found
 
 
-@_compiled
+@_compiled("i8[::1], f8[::1], i8[::1], i4[::1], f8[::1], i4[::1], b1[::1]")
 def tally(
     rows: Array, worth: Array, starts: Array, authors: Array, shares: Array, ages: Array, admitted: Array
 ) -> tuple[Array, Array, Array, Array, Array, Array]:
@@ -109,7 +112,7 @@ def tally(
     return people[:count], totals[:count], spans, papers[:used], owners[:used], credits[:used]
 
 
-@_compiled
+@_compiled("i8[::1], i8[::1], i2[::1], f4[::1], f8[:, ::1], f8[:, ::1]")
 def row_sums(firsts: Array, ends: Array, topics: Array, counts: Array, values: Array, sums: Array) -> None:
     """Adds the product of each span of sparse counts with `values`, which has a column for each topic."""
     for place in range(len(firsts)):

@@ -17,7 +17,8 @@ def ratios(model: TopicModel, table: Table, ids: Array, lifts: Array) -> Array:
     sums = np.repeat(model.alpha * values.sum(1, keepdims=True), len(ids), axis=1)
     (rows, known), spans = arrays.places(table.ids, ids.astype(table.ids.dtype)), np.zeros((2, len(ids)), np.int64)
     spans[:, known] = table.starts[rows], table.starts[rows + 1]  # one that is unknown has only the prior
-    row_sums(spans[0], spans[1], table.topics, table.counts, values, sums)
+    topics, counts = np.asarray(table.topics, np.int16), np.asarray(table.counts, np.float32)
+    row_sums(spans[0], spans[1], topics, counts, values, sums)
     return np.asarray(sums[:-1] / sums[-1]).T
 
 

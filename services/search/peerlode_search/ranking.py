@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -104,13 +103,15 @@ class Careers:
         seen = np.zeros(self.count, np.uint64)
         np.bitwise_or.at(seen, teams.values, np.uint64(1) << catalogue.ages[teams.owners].astype(np.uint64))
         self._years = np.bitwise_count(seen).astype(float)  # with a paper
-        self.log_standing = lru_cache(1)(self._log_standing)
+        self._standing: tuple[Weights, Array] | None = None
 
-    def _log_standing(self, weights: Weights) -> Array:
+    def log_standing(self, weights: Weights) -> Array:
         """Work on a subject counts less for those who write much else, or have just begun."""
-        papers, years = self._papers.clip(1e-9), self._years.clip(1)
-        established = weights.record * np.log(papers / (papers + ESTABLISHED)) + weights.career * np.log(years)
-        return np.asarray(established - weights.focus * np.log1p(papers))
+        if not (known := self._standing) or known[0] != weights:
+            papers, years = self._papers.clip(1e-9), self._years.clip(1)
+            established = weights.record * np.log(papers / (papers + ESTABLISHED)) + weights.career * np.log(years)
+            known = self._standing = weights, established - weights.focus * np.log1p(papers)
+        return known[1]
 
 
 def fuse(by_text: Matches, by_meaning: Matches, weights: Weights) -> Matches:

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 import grpc
 
 from peerlode_core import ids, pools
+from peerlode_core.arrays import Array
 from peerlode_core.clients import Clients
 from peerlode_core.errors import InvalidError, NotFoundError, TooLargeError
+from peerlode_core.rosters import Confinement
 from peerlode_core.stubs.common.v1.common_pb2 import Author, Page
 from peerlode_core.stubs.disambiguator.v1 import network_pb2 as network
 from peerlode_core.stubs.disambiguator.v1 import screening_pb2 as screening
@@ -16,6 +18,21 @@ from peerlode_search.filters import LAST_YEAR, Filter
 LARGEST_POOL = 100_000
 MOST_VENUES = 100
 MOST_AUTHORS = 100  # of a manuscript; the rest are not looked for
+
+
+class Audience:
+    """Whom the caller may be shown, as a filter that stays the same object while the roster does."""
+
+    def __init__(self, confinement: Confinement) -> None:
+        self._confinement = confinement
+        self._known: tuple[Array | None, Filter] = None, Filter()
+
+    def admitted(self) -> Filter:
+        if (members := self._confinement.members()) is None:
+            return Filter()
+        if (known := self._known)[0] is not members:
+            known = self._known = members, Filter(people=tuple(members.tolist()))
+        return known[1]
 
 
 def person(clients: Clients, reference: str) -> int:

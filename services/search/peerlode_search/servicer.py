@@ -8,7 +8,6 @@ import grpc
 from grpc import ServicerContext
 
 from peerlode_core import ids, paging, rpc
-from peerlode_core.arrays import Array
 from peerlode_core.clients import Clients
 from peerlode_core.database import Database
 from peerlode_core.errors import InvalidError
@@ -54,6 +53,7 @@ class Search(IndexServicer):
         super().__init__(database, upkeep)
         self._turns = Turns(settings)
         self._library, self._clients, self._confinement = library, clients, Confinement(clients.roster)
+        self._audience = references.Audience(self._confinement)
 
     def FindExperts(self, request: pb.FindExpertsRequest, _: ServicerContext) -> pb.FindExpertsResponse:
         return self._in_turn(self._experts, request)
@@ -80,7 +80,7 @@ class Search(IndexServicer):
         return find(request) if request.model.lower() == "efs" else self._turns.take(lambda: find(request))
 
     def _experts(self, request: Request) -> pb.FindExpertsResponse:
-        hits, notice, pool, ranker = self._answer(request, lambda ranker: ranker.people(), self._confinement.members())
+        hits, notice, pool, ranker = self._answer(request, lambda ranker: ranker.people(), self._audience.admitted())
         experts = hits.experts(pool)
         for person, expert in experts.items() if isinstance(ranker, rankers.Named | rankers.Efs) else ():
             expert.named = isinstance(ranker, rankers.Named)
@@ -95,7 +95,7 @@ class Search(IndexServicer):
         hits, notice, *_rest = self._answer(request, lambda ranker: ranker.venues())
         return pb.FindVenuesResponse(items=hits.venues(), next_cursor=hits.next_cursor, notice=notice)
 
-    def _answer(self, request: Request, rank: Callable[[Ranker], Ranking], members: Array | None = None) -> _Answer:
+    def _answer(self, request: Request, rank: Callable[[Ranker], Ranking], shown: Filter | None = None) -> _Answer:
         if not request.query.strip():
             raise InvalidError("The query is empty.")
         if (kind := request.model.lower() or "default") not in rankers.MODELS:
@@ -104,7 +104,7 @@ class Search(IndexServicer):
         recognised = self._clients.network.RecogniseName(name) if may_be_name(request.query) else None
         edition, pool = self._library.edition(), references.pool(self._clients, request.pool)
         admitted = references.admitted(self._clients, request.filter, list(pool))
-        is_filtered, admitted = admitted != Filter(), admitted.among(members)
+        is_filtered, admitted = admitted != Filter(), admitted.among(shown or Filter())
         question = Question(self._library, edition, interpret(request.query, self._library.lexicon(edition)), admitted)
         ranker = self._ranker(question, kind, request)
         if recognised and (named := self._as_name(question, request.query, recognised)):

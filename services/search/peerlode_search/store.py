@@ -12,6 +12,7 @@ from peerlode_core.database import Id, rows_in
 from peerlode_core.ids import REINDEXING
 from peerlode_core.jobs import Jobs
 from peerlode_core.storage import blob, counter, counters, service_metadata
+from peerlode_search.acronyms import LONGEST
 from peerlode_search.catalogue import Catalogue
 from peerlode_search.encoder import NONE
 
@@ -57,7 +58,7 @@ reindexings = Jobs(
     sa.Column("papers", sa.BigInteger, nullable=False, default=0),
 )
 _COUNTERS = sa.select(counters)
-_VECTORS = sa.select(vectors.c.id, vectors.c.vector)
+VECTORS = sa.select(vectors.c.id, vectors.c.vector)
 
 
 class Stamp(NamedTuple):
@@ -95,7 +96,7 @@ def texts_of(connection: sa.Connection, papers: Iterable[int]) -> dict[int, tupl
 
 
 def vectors_of(connection: sa.Connection, papers: Iterable[int]) -> dict[int, bytes]:
-    return dict(rows_in(connection, _VECTORS, vectors.c.id, papers))
+    return dict(rows_in(connection, VECTORS, vectors.c.id, papers))
 
 
 def unpacked(rows: Collection[Any]) -> tuple[Array, Array]:
@@ -124,7 +125,8 @@ def embedded_share(connection: sa.Connection) -> float:
     return made / (made + waiting or 1)
 
 
-def definitions(connection: sa.Connection) -> list[tuple[str, str, int]]:
-    """Each acronym with each long form that papers give it, and how many do."""
+def definitions(connection: sa.Connection, letter: str) -> list[tuple[str, str, int]]:
+    """Each acronym of this initial with each long form that papers give it, and how many do."""
     pair = acronyms.c.short, acronyms.c.long
-    return list(connection.execute(sa.select(*pair, sa.func.count()).group_by(*pair)))
+    wanted = acronyms.c.short.between(letter, letter + "z" * LONGEST)
+    return list(connection.execute(sa.select(*pair, sa.func.count()).where(wanted).group_by(*pair)))

@@ -37,6 +37,7 @@ class _Likeness(NamedTuple):
 class Suggestions(SuggestionServiceServicer):
     def __init__(self, library: Library, clients: Clients) -> None:
         self._library, self._clients, self._confinement = library, clients, Confinement(clients.roster)
+        self._audience = references.Audience(self._confinement)
 
     def SuggestVenues(self, request: pb.SuggestVenuesRequest, _: ServicerContext) -> pb.SuggestVenuesResponse:
         like = self._like_manuscript(request.manuscript)
@@ -65,7 +66,7 @@ class Suggestions(SuggestionServiceServicer):
     def FindSimilarPeople(
         self, request: pb.FindSimilarPeopleRequest, _: ServicerContext
     ) -> pb.FindSimilarPeopleResponse:
-        like = self._like_person(request.person, Filter().among(self._confinement.members()))
+        like = self._like_person(request.person, self._audience.admitted())
         experts = Fused(like.question, Weights(), like.matches).people()
         ranked = suggestions.similar(experts, self._library.models.current(), like.people[0])
         hits, notice = self._hits(like, ranked, request.page)

@@ -8,6 +8,7 @@ from peerlode_search.filters import Filter
 
 TOKENS = 128  # of a title or a query
 SHORTLISTED = 3  # for each neighbour that is wanted
+BLOCK = 6  # 64-bit words of signs, which hold the usual 384
 LIGHT = 0.45  # of the query's components, whose signs say little
 
 
@@ -31,8 +32,8 @@ def _scales(vectors: Array) -> Array:
 
 
 def _bits(truths: Array) -> Array:
-    """Each row as 64-bit words."""
-    words = np.zeros((len(truths), -(-truths.shape[1] // 64) * 8), np.uint8)
+    """Each row as whole blocks of words."""
+    words = np.zeros((len(truths), -(-truths.shape[1] // (64 * BLOCK)) * 8 * BLOCK), np.uint8)
     words[:, : -(-truths.shape[1] // 8)] = np.packbits(truths, axis=1)
     return words.view(np.uint64)
 
@@ -42,7 +43,7 @@ class TitleVectors:
 
     def __init__(self, size: int, width: int) -> None:
         self._vectors = np.zeros((size, width), np.int8)
-        self._signs = _bits(self._vectors > 0)
+        self._signs = np.zeros((size, _bits(np.zeros((0, width), bool)).shape[1]), np.uint64)
         self._scales = np.zeros(size, np.float32)  # 1/length, or 0 where there is no vector
 
     def with_vectors(self, ids: Array, vectors: Array) -> "TitleVectors":
@@ -64,9 +65,9 @@ class TitleVectors:
     def nearest(self, vector: Array, catalogue: Catalogue, admitted: Filter, limit: int) -> tuple[Array, Array]:
         from peerlode_search import kernels
 
-        among = catalogue.ids if admitted == Filter() else catalogue.ids[admitted.papers(catalogue)]
+        among = catalogue.ids if admitted == Filter() else admitted.ids(catalogue)
         among, sizes = among[: np.searchsorted(among, among.dtype.type(len(self._scales)))], np.abs(vector)
-        signs, telling = map(tuple, _bits(np.array([vector > 0, sizes >= np.sort(sizes)[int(LIGHT * len(sizes))]])))
+        signs, telling = _bits(np.array([vector > 0, sizes >= np.sort(sizes)[int(LIGHT * len(sizes))]]))
         ids = kernels.shortlist(self._signs, among, signs, telling, int(SHORTLISTED * limit))
         found = kernels.products(self._vectors, self._scales, ids, vector) * _scales(vector[None])
         best = found > (np.partition(found, -limit - 1)[-limit - 1] if len(found) > limit else -1)

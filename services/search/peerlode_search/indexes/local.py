@@ -6,7 +6,6 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-import sqlalchemy as sa
 import tantivy
 from tantivy import Occur
 
@@ -20,6 +19,8 @@ from peerlode_search.indexes import LOST, Entry
 from peerlode_search.indexes.clauses import Clause
 from peerlode_search.query import Phrase
 from peerlode_search.vectors import TitleVectors
+
+_ALL_VECTORS = store.VECTORS.order_by(store.vectors.c.id.desc())  # the highest first, so that arrays are made once
 
 
 class LocalIndexes:
@@ -76,9 +77,9 @@ class LocalIndexes:
     def titles(self, generation: int) -> TitleVectors:
         if generation != self._generation:
             self._titles, self._generation, self._serial = TitleVectors(0, 0), generation, 0
-        newer = sa.select(store.vectors.c.id, store.vectors.c.vector).where(store.vectors.c.serial > self._serial)
+        newer = store.VECTORS.where(store.vectors.c.serial > self._serial)
         with self._database.read() as connection:
-            for rows in connection.execute(newer).partitions(50_000):
+            for rows in connection.execute(newer if self._serial else _ALL_VECTORS).partitions(10_000):
                 self._titles = self._titles.with_vectors(*store.unpacked(rows))
             self._serial = counter(connection, store.EMBEDDED)
         return self._titles
