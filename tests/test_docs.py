@@ -33,4 +33,4 @@ def test_every_route_is_documented():
     with grpc.insecure_channel("127.0.0.1:1") as unused:
         paths = create_app(Settings(), None, Clients(lambda _: unused)).openapi()["paths"]
     routes = {f"{method.upper()} {path}" for path, methods in paths.items() for method in methods}
-    assert documented("api.md", r"`((?:GET|POST) /[^` ]*)`") == routes
+    assert documented("api.md", r"`((?:GET|POST|PUT|DELETE) /[^` ]*)`") == routes
