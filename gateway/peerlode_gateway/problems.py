@@ -113,8 +113,6 @@ class Faults:
 
         try:
             await self._app(scope, receive, noting)
-        except ClientDisconnect:
-            await problem(400, "The request broke off.")(scope, receive, send)
         except Exception as error:
             answer = _explained(scope, error)
             if not has_begun:  # else the server breaks the connection, so that half a file is not taken for a whole
@@ -123,6 +121,8 @@ class Faults:
 
 def _explained(scope: Scope, error: Exception) -> Response:
     operation = getattr(scope.get("route"), "name", "no operation")  # not the path, which may hold a secret id
+    if isinstance(error, ClientDisconnect):
+        return problem(400, "The request broke off.")
     if isinstance(error, HTTPException):
         return problem(error.status_code, error.detail, error.headers)
     if not isinstance(error, PeerlodeError | grpc.Call):
@@ -148,10 +148,10 @@ def _fault(found: Mapping[str, Any]) -> InputFault:
 
 
 def _methods(request: Request) -> list[str]:
-    """Of every route that the path fits. The router names only the first's."""
+    """Of every route with the path that fits best. The router names only the first route's."""
     routes = iter_route_contexts(request.app.routes)
-    fitting = (route for route in routes if route.methods and route.path_regex.match(request.scope["path"]))
-    return sorted({method for route in fitting for method in route.methods or ()})
+    fitting = [route for route in routes if route.methods and route.path_regex.match(request.scope["path"])]
+    return sorted({method for route in fitting if route.path == fitting[0].path for method in route.methods or ()})
 
 
 def _printable(text: str) -> str:

@@ -1,9 +1,18 @@
 """Shapes and parameters that several routes share. A shape reads its fields from the gRPC message of the same name."""
 
-from typing import Annotated, Generic, Literal, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, Literal, Self, TypeVar
 
 from fastapi import Depends, Request
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ModelWrapValidatorHandler,
+    ValidationError,
+    model_validator,
+)
+from pydantic_core import InitErrorDetails
 
 from peerlode_core.clients import Clients
 from peerlode_core.paging import DEFAULT_LIMIT, MOST_ITEMS
@@ -16,14 +25,37 @@ OptionalInt = Annotated[int | None, BeforeValidator(lambda value: value or None)
 OptionalFloat = Annotated[float | None, BeforeValidator(lambda value: value or None)]
 Limit = Annotated[int, Field(ge=1, le=MOST_ITEMS, description="The most items on the page.")]
 Cursor = Annotated[str, Field(description="The `next_cursor` of the page before.")]
+_MAY_BE_SENT_AS: dict[type, tuple[type, ...]] = {bool: (bool,), int: (int, float), float: (int, float)}
 
 
 class Shape(BaseModel):
     model_config = ConfigDict(from_attributes=True)
 
 
+def _admit_numbers(schema: dict[str, Any], model: type[BaseModel]) -> None:
+    """Where a model takes a number for a text, such as an id, its schema says so."""
+    for field in schema["properties"].values() if model.model_config.get("coerce_numbers_to_str") else ():
+        for kind in field, field.get("items", {}), *field.get("anyOf", ()):
+            if kind.get("type") == "string" and "enum" not in kind:
+                kind["type"] = ["string", "number"]
+
+
 class Body(BaseModel):
-    model_config = ConfigDict(extra="forbid", str_min_length=0)  # the length check also refuses lone surrogates
+    # The length check also refuses lone surrogates.
+    model_config = ConfigDict(extra="forbid", str_min_length=0, allow_inf_nan=False, json_schema_extra=_admit_numbers)
+    is_in_url: ClassVar[bool] = False  # where every value is text
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _guesses_no_types(cls, given: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        """Pydantic would take false for 0, and "no" for false. Its strict mode would refuse JSON's enums too."""
+        body = validate(given)
+        for name, sent in given.items() if isinstance(given, dict) and not cls.is_in_url else ():
+            kind = type(body.__dict__.get(name))
+            if type(sent) not in _MAY_BE_SENT_AS.get(kind, (type(sent),)):
+                fault = InitErrorDetails(type=f"{kind.__name__}_type", loc=(name,), input=sent)
+                raise ValidationError.from_exception_data(cls.__name__, [fault])
+        return body
 
 
 class Page(Shape, Generic[T]):

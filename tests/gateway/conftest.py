@@ -1,10 +1,12 @@
 import pytest
 
+from tests.conftest import embedded_server
+
 
 @pytest.fixture(scope="session")
-def quick(serve):
-    """Starts a server without embeddings, whose topics train at once."""
-    return lambda folder, **options: serve(folder, encoder="none", max_sweeps=5, **options)
+def quick():
+    """Starts an embedded server without embeddings, whose topics train at once."""
+    return lambda folder, **options: embedded_server(folder, encoder="none", max_sweeps=5, **options)
 
 
 @pytest.fixture(scope="session")

@@ -56,9 +56,19 @@ def test_a_body_that_is_not_json_says_what_is_wrong(scratch):
     assert "Not JSON" in broken.json()["detail"]
 
 
+@pytest.mark.parametrize(
+    ("field", "value"), [("limit", "true"), ("limit", '"7"'), ("only_clear", '"no"'), ("bid_weight", "NaN")]
+)
+def test_a_value_of_another_type_is_not_guessed_at(scratch, field, value):
+    body = f'{{"task": "reviewers", "manuscripts": [{{"id": 7, "title": "Coral"}}], "{field}": {value}}}'
+    answer = scratch.post("/v1/reviews", content=body, headers={"content-type": "application/json"})
+    assert [fault["pointer"] for fault in answer.json()["errors"]] == [f"/{field}"]
+
+
 def test_a_wrong_method_is_told_all_the_right_ones(scratch):
     answer = scratch.put("/v1/imports")
     assert (answer.status_code, answer.headers["allow"]) == (405, "GET, POST")
+    assert scratch.put("/v1/people/lookup").headers["allow"] == "POST"
 
 
 @pytest.mark.parametrize("encoding", ["gzip", "identity"])

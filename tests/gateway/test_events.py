@@ -1,7 +1,12 @@
 import json
+import queue
+import threading
 from contextlib import ExitStack
 
 import pytest
+
+from peerlode_core import jobs
+from peerlode_core.errors import UnavailableError
 
 
 def events(response):
@@ -50,6 +55,32 @@ def test_more_watchers_than_there_are_threads_see_a_job_move_and_be_cancelled(sc
         assert scratch.read("/v1/experts", q="coral")["items"]
         scratch.post(f"{started.headers['location']}/cancel").raise_for_status()
         assert {list(stream)[-1][1]["job"]["state"] for stream in streams} == {"cancelled"}
+
+
+def test_a_stream_waits_out_a_short_outage_and_tells_of_a_long_one(scratch, monkeypatch):
+    started, outage = scratch.post("/v1/trainings", json={"topics": 9, "max_sweeps": 100_000}), threading.Event()
+    refusals, get = queue.Queue(), jobs.Jobs.get
+
+    def refusing(*arguments):
+        if outage.is_set():
+            refusals.put(None)
+            raise UnavailableError("The database is restarting.")
+        return get(*arguments)
+
+    monkeypatch.setattr(jobs.Jobs, "get", refusing)
+    with watch(scratch, started) as impatient, monkeypatch.context() as patch:
+        patch.setattr("peerlode_gateway.routes.events.OUTAGE_SECONDS", 0)
+        outage.set()
+        name, told = list(events(impatient))[-1]
+        outage.clear()
+    assert (name, told["detail"]) == ("problem", "The database is restarting.")
+    with watch(scratch, started) as patient:
+        outage.set()
+        for _ in range(3):
+            refusals.get(timeout=60)
+        outage.clear()
+        scratch.post(f"{started.headers['location']}/cancel").raise_for_status()
+        assert list(events(patient))[-1][0] == "end"
 
 
 def test_an_unknown_job_is_a_problem_and_no_stream(scratch):

@@ -6,6 +6,7 @@ from collections import Counter
 from itertools import combinations
 
 import bibtexparser
+import httpx
 import networkx
 import pytest
 from hypothesis import given
@@ -110,6 +111,14 @@ def test_a_wrong_choice_is_refused_and_never_exports_everything(loaded, what, qu
     assert loaded.get(f"/v1/exports/{what}?{query}").json()["status"] == status
 
 
+@pytest.mark.embedded("it breaks the gateway's writer")
+def test_an_export_that_fails_halfway_is_not_taken_for_a_whole_one(loaded, monkeypatch):
+    monkeypatch.setattr(bibtex, "write", lambda _: (b"@misc{a}" * (1000 // left) for left in (1, 0)))
+    with pytest.raises(httpx.RemoteProtocolError):
+        get(loaded, "papers")
+
+
+@pytest.mark.embedded("the command has no key")
 def test_the_command_writes_what_the_api_gives(loaded, monkeypatch, capfdbinary):
     for words, expected in (
         (

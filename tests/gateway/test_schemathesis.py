@@ -19,7 +19,8 @@ from schemathesis.specs.openapi.checks import ignored_auth, positive_data_accept
 from tests.gateway.document import DOCUMENT, OPERATIONS, fields_of
 from tests.wiki_mapper.encyclopedia import archive, table_files
 
-SCHEMA = schemathesis.openapi.from_dict(DOCUMENT, config=schemathesis.Config.from_dict({"seed": 11}))
+CONFIG = {"seed": 11, "generation": {"with-security-parameters": False}}
+SCHEMA = schemathesis.openapi.from_dict(DOCUMENT, config=schemathesis.Config.from_dict(CONFIG))
 QUICK = settings(
     max_examples=10, phases=[Phase.explicit, Phase.generate], suppress_health_check=list(HealthCheck), derandomize=True
 )
@@ -101,7 +102,7 @@ def statuses():
     """An operation that only ever refused would pass every check."""
     seen = []
     yield seen
-    assert min(seen) < 300, f"Never succeeded, so its examples do not work: {set(seen)}"
+    assert any(status < 300 for status in seen), f"Never succeeded, so its examples do not work: {set(seen)}"
 
 
 def tamed(value, stand_in, name=""):

@@ -10,11 +10,11 @@ from fastapi import FastAPI, Header, Request, Response
 from fastapi.responses import StreamingResponse
 from fastapi.routing import RouteContext
 from fastapi.sse import KEEPALIVE_COMMENT, format_sse_event
+from starlette.datastructures import Headers
 from starlette.types import Message, Scope
 
 from peerlode_core.jobs import OPEN
 from peerlode_gateway import operations
-from peerlode_gateway.problems import MEDIA_TYPE
 
 SUFFIX = "/events"
 SHORTEST_PAUSE, LONGEST_PAUSE = 0.1, 1.0
@@ -28,6 +28,7 @@ and last `end`, when the job is done, has failed or was cancelled. If the job ca
 
 class _Look(NamedTuple):
     status: int
+    headers: Headers
     body: bytes
 
 
@@ -42,10 +43,21 @@ def add_to(app: FastAPI) -> None:
             tags=getter.tags,
             response_class=StreamingResponse,
             responses={
-                200: {"content": {"text/event-stream": {"schema": {"type": "string"}}}},
+                200: {"content": {"text/event-stream": {"schema": _schema(getter.response_model.__name__)}}},
                 204: {"description": "`Last-Event-ID` says that the last event was seen, so do not connect again."},
             },
         )
+
+
+def _schema(shape: str) -> dict[str, Any]:
+    """Of one event."""
+
+    def event(names: list[str], data: str) -> dict[str, Any]:
+        held = {"contentMediaType": "application/json", "contentSchema": {"$ref": f"#/components/schemas/{data}"}}
+        fields = {"event": {"type": "string", "enum": names}, "data": {"type": "string", **held}}
+        return {"type": "object", "required": list(fields), "properties": fields}
+
+    return {"oneOf": [event(["progress", "end"], shape), event(["problem"], "Problem")]}
 
 
 def _watcher(getter: RouteContext) -> Any:
@@ -55,7 +67,7 @@ def _watcher(getter: RouteContext) -> Any:
         last_event_id: Annotated[str, Header(description="A browser sends it when it connects again.")] = "",
     ) -> Response:
         if (first := await _look(request.scope)).status != 200:
-            return Response(first.body, first.status, media_type=MEDIA_TYPE)
+            return Response(first.body, first.status, first.headers)
         if last_event_id == "end":
             return Response(status_code=204)
         return StreamingResponse(_events(request.scope, first), 200, _HEADERS, "text/event-stream")
@@ -99,4 +111,5 @@ async def _look(scope: Scope) -> _Look:
     routed = "route", "endpoint", "path_params", "fastapi"
     own = {name: value for name, value in scope.items() if name not in routed}
     await scope["app"].router(own | {"method": "GET", "path": scope["path"].removesuffix(SUFFIX)}, receive, send)
-    return _Look(answer[0]["status"], b"".join(message.get("body", b"") for message in answer[1:]))
+    start, *pieces = answer
+    return _Look(start["status"], Headers(raw=start["headers"]), b"".join(piece["body"] for piece in pieces))

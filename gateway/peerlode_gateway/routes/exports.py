@@ -26,6 +26,7 @@ router = APIRouter(prefix="/exports", tags=["exports"], default_response_class=S
 class Part(Filters):
     """A mistyped parameter is refused, since without it the whole network would be exported."""
 
+    is_in_url = True
     person: str | None = Field(None, min_length=1, description="Export this person's part of the network.")
     q: str | None = Field(None, min_length=1, description="Export what this search finds. With neither, everything.")
     limit: int = Field(100, ge=1, le=MOST_ITEMS, description="How many of the search's best.")

@@ -106,6 +106,7 @@ class Search(Filters):
 
 
 class SearchInUrl(Search):
+    is_in_url = True
     limit: Limit = DEFAULT_LIMIT
     cursor: Cursor = ""
 
