@@ -4,9 +4,11 @@ import threading
 from contextlib import ExitStack
 
 import pytest
+from anyio.to_thread import current_default_thread_limiter
 
 from peerlode_core import jobs
 from peerlode_core.errors import UnavailableError
+from peerlode_gateway.routes import events as routes
 
 
 def events(response):
@@ -45,11 +47,17 @@ def test_a_jobs_events_end_with_what_its_route_answers(scratch, path, options, s
         assert response.status_code == 204
 
 
-def test_more_watchers_than_there_are_threads_see_a_job_move_and_be_cancelled(scratch):
+def test_more_watchers_than_there_are_threads_see_a_job_move_and_be_cancelled(scratch, monkeypatch):
+    async def look_with_two_threads(scope):
+        monkeypatch.setattr(current_default_thread_limiter(), "total_tokens", 2)
+        return await look(scope)
+
+    look = routes._look
+    monkeypatch.setattr(routes, "_look", look_with_two_threads)
     started = scratch.post("/v1/trainings", json={"topics": 9, "max_sweeps": 100_000})
     with ExitStack() as stack:
         stack.callback(scratch.post, f"{started.headers['location']}/cancel")
-        streams = [events(stack.enter_context(watch(scratch, started))) for _ in range(45)]
+        streams = [events(stack.enter_context(watch(scratch, started))) for _ in range(4)]
         assert {next(stream)[0] for stream in streams} == {"progress"}
         assert next(name for name, training in streams[0] if training["sweeps"]) == "progress"
         assert scratch.read("/v1/experts", q="coral")["items"]
@@ -69,7 +77,7 @@ def test_a_stream_waits_out_a_short_outage_and_tells_of_a_long_one(scratch, monk
 
     monkeypatch.setattr(jobs.Jobs, "get", refusing)
     with watch(scratch, started) as impatient, monkeypatch.context() as patch:
-        patch.setattr("peerlode_gateway.routes.events.OUTAGE_SECONDS", 0)
+        patch.setattr(routes, "OUTAGE_SECONDS", 0)
         outage.set()
         name, told = list(events(impatient))[-1]
         outage.clear()
