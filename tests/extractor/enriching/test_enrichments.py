@@ -261,6 +261,8 @@ def test_contact_details_need_their_scope_and_a_roster_hides_outsiders(serve, tm
             assert all("Associate Professor" in text for text in shown)
             assert {"0142" in text for text in shown} | {"Okonedo" in text for text in shown[1:]} == {"admin" in scopes}
         assert server.post("/v1/enrichments", json={"min_papers": 1}).json()["people"] == 1
+        row = upload(server, homepage(*PEOPLE["bram"]), name="Bram Okonedo")
+        assert (row["person_id"], row["page_ids"], row["notes"]) == (None, [], [])
 
 
 @pytest.mark.embedded("restarts the server")

@@ -1,5 +1,6 @@
 """The gRPC face of enrichments."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from peerlode_core import ids, paging
 from peerlode_core.background import Background
 from peerlode_core.clients import Clients
 from peerlode_core.database import Database
+from peerlode_core.rosters import Confinement
 from peerlode_core.settings import Settings
 from peerlode_core.stubs.extractor.v1 import enrichments_pb2 as pb
 from peerlode_core.stubs.extractor.v1.enrichments_pb2_grpc import EnrichmentServiceServicer
@@ -22,7 +24,7 @@ from peerlode_extractor.enriching.store import Outcome, enrichments, people
 
 class Enrichments(EnrichmentServiceServicer):
     def __init__(self, settings: Settings, folder: Path, database: Database, clients: Clients) -> None:
-        self._database, self._clients = database, clients
+        self._database, self._clients, self._roster = database, clients, Confinement(clients.roster)
         self.worker = Worker(folder / "enrichment-lease", "peerlode_extractor.enriching.visitor:Visitor", settings)
         self.forgetting = Forgetting(database, clients, settings.result_hours)
         dispatcher = Dispatcher(database, clients, self.worker, self.forgetting, bool(settings.searxng_url))
@@ -52,7 +54,11 @@ class Enrichments(EnrichmentServiceServicer):
             theirs = shown.where(people.c.enrichment_id == enrichments.get(connection, request.id).id)
             rows, cursor = paging.rows_of(connection, theirs, people.c.id, request.page)
         removal, found = last_removal(self._clients), pb.ListEnrichedPeopleResponse(next_cursor=cursor)
+        members = self._roster.members()
         for row in rows:
+            if members is not None and not all(person in members for person in _people_in(row)):
+                found.items.add(row=row.row, outcome=row.outcome)
+                continue
             found.items.add(
                 row=row.row,
                 person_id=ids.PERSON.format(row.person_id) if row.person_id else "",
@@ -71,6 +77,12 @@ class Enrichments(EnrichmentServiceServicer):
             resumed = _describe(connection, runs.resume(connection, request.id))
         self.background.wake()
         return pb.ResumeEnrichmentResponse(resumed=resumed)
+
+
+def _people_in(row: Any) -> list[int]:
+    """A page may have gone to a namesake who is outside the roster."""
+    named = map(ids.PERSON.parse, re.findall(rf"{ids.PERSON.prefix}\d+", row.notes or ""))
+    return list(filter(None, (row.person_id, *named)))
 
 
 def _describe(connection: sa.Connection, job: Any) -> pb.Enrichment:
