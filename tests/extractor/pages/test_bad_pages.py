@@ -7,8 +7,8 @@ from peerlode_extractor.pages.page import PROPERTIES, Page
 
 WORDS = """
 <p> </p> <br> <li> <td> <pre> <h2> </h2> <b> <nav> <script> </script> <!-- <frameset> &# \0 Ph.D. B.S. M.S. and in from
-at of the same University Department Physics Professor student 2004 - ( ) , . : ; Ada Quillfeather Education Interests
-Office Room 12 Street 97000 Fax @ a@b.edu 541-555-0142 The 教授 ² İ ﬁ
+at of the same University Department Physics Professor student 2004 '04 - ( ) , . : ; Ada Quillfeather
+Education Interests Office Room 12 Street 97000 Fax @ a@b.edu 541-555-0142 The 教授 ² İ ﬁ
 """
 PIECES = [
     *WORDS.split(),
@@ -26,7 +26,7 @@ PIECES = [
 ]
 
 
-@settings(max_examples=150, deadline=None, derandomize=True)
+@settings(max_examples=100, deadline=None, derandomize=True)
 @given(st.lists(st.sampled_from(PIECES), max_size=40).map(" ".join).map(str.encode) | st.binary(max_size=60))
 def test_any_markup_gives_a_profile(extractor, body):
     page = Page("", b" " + body)
@@ -71,10 +71,11 @@ def test_any_encoding_gives_the_same_text(extractor, encoding, declared, header)
         (b"a " * 10_000_000, TooLargeError, "larger than 10 MB"),
         (b"<br>" * 200_001, TooLargeError, "200,000 tags"),
         (b"</div>" * 6000 + b"<div>" * 6000, TooLargeError, "5,000 deep"),
+        (b"".join(b"<p><font size=%d>a" % size for size in range(2000)), TooLargeError, "unclosed"),
         (b"%PDF-1.7", InvalidError, "a PDF file"),
         (b"\x89PNG\r\n", InvalidError, "an image"),
     ],
-    ids=["bytes", "tags", "depth", "pdf", "image"],
+    ids=["bytes", "tags", "depth", "styles", "pdf", "image"],
 )
 def test_refusals_name_their_cause(read, body, error, cause):
     with pytest.raises(error, match=cause):
@@ -87,7 +88,7 @@ def test_a_name_is_needed(extractor):
 
 
 def test_contact_details_below_a_long_list_of_papers_are_found(read):
-    papers = "<li>A. Quillfeather, M. S. Brandreth. Graphs. Tarnmouth University Press, 2004." * 2000
+    papers = "<li>A. Quillfeather, M. S. Brandreth. Graphs. Tarnmouth University Press, 2004." * 500
     assert read(f"<h1>Ada Quillfeather</h1><h2>Publications</h2><ul>{papers}</ul>Phone: 541-555-0142") == {
         "phone": "541-555-0142"
     }

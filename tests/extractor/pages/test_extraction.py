@@ -179,6 +179,14 @@ def test_a_directory_page_gives_the_homepage_that_it_links(read):
     assert read(markup, "https://www.example.edu/staff/4711")["homepage"] == "https://aq.example.org/"
 
 
+@pytest.mark.parametrize(
+    ("url", "is_real"),
+    [("https://aq.example.org/", True), ("http://localhost:4000/", False), ("https:///aq.org", False)],
+)
+def test_a_file_gives_the_homepage_that_it_declares(read, url, is_real):
+    assert read(f"<link rel=canonical href='{url}'>{TOP}").get("homepage") == (url if is_real else None)
+
+
 @pytest.mark.parametrize("face", ["1001.png", "1002.png"])
 def test_a_face_decides_between_images_that_the_markup_does_not_tell_apart(read, face):
     banner = png(Image.new("RGB", (200, 200), "navy"))

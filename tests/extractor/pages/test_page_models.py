@@ -6,7 +6,9 @@ from itertools import product
 import numpy as np
 import pytest
 from nicknames import name_triplets
+from scipy.special import expit, logit
 from sklearn.ensemble import GradientBoostingClassifier
+from sklearn.linear_model import LogisticRegression
 
 from peerlode_core.errors import InvalidError
 from peerlode_extractor.pages import features, identification
@@ -65,14 +67,22 @@ def test_marginals_equal_a_sum_over_every_path(seed):
     )
 
 
+def test_long_sequences_do_not_underflow():
+    potentials = np.tile([[1.0, 0.0], [0.0, 1.0]], (200, 1))
+    assert forward_backward(potentials, np.array([[1e4, 1e-4], [1e-4, 1e4]]), np.array([400])) == pytest.approx(
+        potentials
+    )
+
+
 def test_exported_trees_agree_with_scikit_learn():
     random = np.random.default_rng(0)
     matrix = random.integers(0, 9, (200, 3))
     answers = matrix[:, 0] + matrix[:, 1] * matrix[:, 2] > random.normal(20, 5, 200)
-    model = GradientBoostingClassifier(n_estimators=10, init="zero").fit(matrix, answers)
+    model = GradientBoostingClassifier(loss="exponential", n_estimators=10, init="zero").fit(matrix, answers)
     rows = [dict(zip("abc", row, strict=True), unknown=1) for row in matrix.tolist()]
-    found = fitting.exported(model, list("abc")).probabilities(rows)
-    assert found == pytest.approx(model.predict_proba(matrix)[:, 1], abs=1e-5)
+    linear = LogisticRegression().fit(np.arcsinh(matrix), answers)
+    expected = expit((logit(model.predict_proba(matrix)[:, 1]) + linear.decision_function(np.arcsinh(matrix))) / 2)
+    assert fitting.exported(model, linear, list("abc")).probabilities(rows) == pytest.approx(expected, abs=1e-5)
 
 
 def test_shipped_models_hold_no_names_or_contact_details():
@@ -104,7 +114,7 @@ def test_a_users_pages_teach_the_models_and_leave_no_names_in_them(tmp_path):
         facts = {"position": "Lecturer", "affiliation": ["Tarnmouth University"], "phone": f"541-555-014{number}"}
         rows.append({"file": f"{given}.html", "name": f"{given} Quillfeather", **facts})
     (tmp_path / "labels.jsonl").write_text("\r\n".join(map(json.dumps, rows[1:])), "utf-8-sig")
-    fitting.fit(read_folder(tmp_path) + generated(16)).save(tmp_path / "models")
+    fitting.fit(read_folder(tmp_path) + generated(36)).save(tmp_path / "models")
 
     page = Page("", (tmp_path / "Ada.html").read_bytes())
     assert Extractor().extract(page, "Ada Quillfeather").values["phone"].text == "541-555-0100"

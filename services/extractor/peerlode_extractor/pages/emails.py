@@ -8,15 +8,19 @@ from urllib.parse import unquote
 from peerlode_core.text import STOP_WORDS
 from peerlode_extractor.pages.names import Name
 
-_OPEN, _CLOSE = r"""[\[({<"'“‘*_|/-]{1,2}""", r"""[\])}>"'”’*_|/-]{1,2}"""
+_OPEN, _CLOSE = r"""[\[({<"'“‘*_|/⟨【«-]{1,2}""", r"""[\])}>"'”’*_|/⟩】»-]{1,2}"""
 _AT = re.compile(
-    rf" ?(?:{_OPEN} ?(?:at|@|#|a-t|at sign|αt) ?{_CLOSE}|@|\(a\)|\[a\]|(?<= )at(?=[ {{(\[])|#) ?", re.IGNORECASE
+    (
+        rf" ?(?:{_OPEN} ?(?:at|@|#|a-t|at sign|αt) ?{_CLOSE}|@|\(a\)|\[a\]|(?-i:(?<=[a-z0-9])AT(?=[a-z]))"
+        rf"|(?<= )at(?=[ {{(\[])|#) ?"
+    ),
+    re.IGNORECASE,
 )
-_DOT = rf"(?: ?{_OPEN} ?(?:dot|dt|\.|point|punkt) ?{_CLOSE} ?| (?:dot|dt|\.) |\.)"
+_DOT = rf"(?: ?{_OPEN} ?(?:dot|dt|\.|point|punkt) ?{_CLOSE} ?| (?:dot|dt|\.) |(?-i:DOT)|\.)"
 _ENDING = r"(?:edu|com|org|net|gov|mil|int|info|name|dev|tech|eus|cat|science|[a-z]{2})"
 _HOST = re.compile(
     rf"[{{(\[]?(?:[a-z0-9-]{{1,40}}[}})\]]?{_DOT}){{1,6}}{_ENDING}(?![\w/]|\.\w|-\w)"
-    r"|(?-i:(?:[a-z]{2,20}[ .]){1,3}(?:edu|com|ac uk))\b(?!\.\w)",
+    r"|(?-i:(?:[a-z]{2,20}[ .]){1,3}(?:edu|com|ac uk))\b(?!\.\w)|gmail\b(?!\.\w)",
     re.IGNORECASE,
 )
 _PLACEHOLDER = r"""[\[({<"“$]?(?:my[ _-]?)?(?:first|last|given|family|sur)[ _-]?(?:name|initial)[\])}>"”]?"""
@@ -25,7 +29,7 @@ _USER = re.compile(rf"(?<![\w.+-]){_PART}(?:{_DOT}?{_PART}){{0,63}}[}}\"”]?$",
 _NAME_PART = re.compile(rf"{_PLACEHOLDER}|[\[{{<]?\b(?:first|last)\b[\]}}>]?", re.IGNORECASE)
 _DOTS = re.compile(_DOT, re.IGNORECASE)
 _FILLER = re.compile(r"[._-]?(?:no_?-?spam|remove_?-?(?:this|me))", re.IGNORECASE)
-_MAYBE = re.compile(r"\.[a-z]|dot|edu|com", re.IGNORECASE)
+_MAYBE = re.compile(r"\.[a-z]|dot|edu|com|gmail", re.IGNORECASE)
 _VALID = re.compile(r"[\w+'-]+(?:\.[\w+'-]+)*@[a-z0-9-]+(?:\.[a-z0-9-]+)*\.[a-z]{2,}", re.IGNORECASE | re.ASCII)
 _STRING = r"""(?:"[^"\n]{0,200}"|'[^'\n]{0,200}')"""
 _VARIABLE = re.compile(rf"\b(\w{{1,30}}) ?= ?({_STRING}) ?[;,\n]")
@@ -39,13 +43,14 @@ def addresses_in(text: str, name: Name) -> Iterator[tuple[int, int, str]]:
         return
     end = 0
     for at in _AT.finditer(text):
-        host = _HOST.match(text, at.end())
+        host = _HOST.match(text, at.end(), at.end() + 120)
         user = host and at.start() > end and _USER.search(text, max(end, at.start() - 64), at.start())
         if not host or not user:
             continue
         is_prose = at[0] == " at " and (user[0].lower() in STOP_WORDS or host[0].startswith("www"))
         local = _NAME_PART.sub(lambda found: _filled(found[0].lower(), name), _DOTS.sub(".", user[0])).rstrip('}"”')
         domain = re.sub(r"[{}()\[\]]", "", _DOTS.sub(".", host[0])).replace(" ", ".").lower()
+        domain += ".com" * (domain == "gmail")
         address = f"{_FILLER.sub('', local).strip('.')}@{_FILLER.sub('', domain).strip('.')}"
         if not is_prose and _VALID.fullmatch(address):
             end = host.end()

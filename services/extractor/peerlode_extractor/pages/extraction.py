@@ -16,8 +16,9 @@ from peerlode_extractor.pages.tagging import Tagged
 from peerlode_extractor.pages.trees import Trees
 from peerlode_extractor.pages.weights import Models
 
-LEAST_CONFIDENCE = 0.35  # to maximise F1, accept what is likelier than about half of it
+LEAST_CONFIDENCE = 0.35
 MOST_IMAGES = 3
+_ABOUT = 0.1  # probabilities that differ by less are alike
 _CONTACT = "email", "phone", "fax", "address"
 _DEGREES = tuple(prop for prop in PROPERTIES if "_" in prop)
 
@@ -72,14 +73,21 @@ def values_of(
             pair for pair in zip(probabilities, rivals, strict=True) if pair[0] >= LEAST_CONFIDENCE and pair[1].text
         ]
         if scored:
-            # A department and its university are both right, and the university says more.
-            confidence, best = max(
-                scored, key=lambda pair: pair[0] + 0.15 * pair[1].features.get("seat", 0) * (prop == "affiliation")
-            )
-            found[prop] = Value(
-                best.text, round(confidence, 3), tagged.reading.document.url, best.quoted(tagged.reading)
-            )
+            confidence, best = _best(prop, scored)
+            source, evidence = tagged.reading.document.url, best.quoted(tagged.reading)
+            found[prop] = Value(best.text, round(confidence, 3), source, evidence)
     return found
+
+
+def _best(prop: str, scored: list[tuple[float, Candidate]]) -> tuple[float, Candidate]:
+    """Of values that are about as likely, a university says more than its department, and a name more than its part."""
+    top, best = max(
+        scored, key=lambda pair: pair[0] + _ABOUT * pair[1].features.get("seat", 0) * (prop == "affiliation")
+    )
+    slack = 25 if family_of(prop) in ("address", "affiliation", "university") else 0
+    fuller = [pair for pair in scored if pair[0] > top - _ABOUT and best.text in pair[1].text]
+    fuller = [pair for pair in fuller if len(pair[1].text) <= len(best.text) + slack]
+    return max(fuller, key=lambda pair: (len(pair[1].text), pair[0]))
 
 
 def _readable(page: Page | None) -> Document | None:

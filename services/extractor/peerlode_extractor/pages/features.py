@@ -9,7 +9,6 @@ from peerlode_extractor.pages.mentions import Mention
 from peerlode_extractor.pages.names import Name, letters_of
 from peerlode_extractor.pages.pictures import Image
 from peerlode_extractor.pages.reading import Reading, Span
-from peerlode_extractor.pages.tokens import Type
 
 Columns = dict[str, list[str]]  # "" where a token has no value
 
@@ -23,6 +22,9 @@ _LABELS = {
 }
 _LABELS |= dict.fromkeys(("interests", "interest", "interested", "areas", "focuses", "focus", "focusing"), "interests")
 _HINT_ORDER = "fax phone email address position affiliation interests education contact profile people news menu"
+_RUN_TOGETHER = re.compile(
+    r"(?P<ornament>logo|banner|button|^icon|space)|(?P<portrait>portrait|profil|headshot|avatar|propic)"
+)
 _SEQUENCE = 50  # tokens; a passage ends at the first end of a sentence after so many
 
 
@@ -36,9 +38,9 @@ def columns_of(reading: Reading, mentions: list[Mention]) -> Columns:
             kinds[start:end] = [mention.kind] * (end - start)
     columns = {
         "word": words,
-        "type": [token.type.value for token in tokens],
-        "shape": [_shape(token.text) if token.type is not Type.IMAGE else "" for token in tokens],
-        "head": [token.word.rpartition(" ")[2] if token.type is Type.TERM else "" for token in tokens],
+        "type": [str(token.type) for token in tokens],
+        "shape": [_shape(token.text) if token.code != "I" else "" for token in tokens],
+        "head": [token.word.rpartition(" ")[2] if token.type == "term" else "" for token in tokens],
         "class": codes,
         "classes-1": list(map(str.__add__, ["^", *codes], codes)),
         "classes+1": list(map(str.__add__, codes, [*codes[1:], "$"])),
@@ -84,6 +86,8 @@ def image_features(image: Image, name: Name) -> dict[str, str]:
 
 
 def _kind(words: list[str]) -> str:
+    if inside := _RUN_TOGETHER.search("".join(words)):
+        return inside.lastgroup or ""
     return next((kind for kind in ("ornament", "portrait") if not WORDS[kind].isdisjoint(words)), "")
 
 

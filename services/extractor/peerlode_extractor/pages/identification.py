@@ -10,7 +10,7 @@ from peerlode_core.arrays import Array
 from peerlode_extractor.pages.document import Document
 from peerlode_extractor.pages.lexicon import WORDS
 from peerlode_extractor.pages.names import Name, letters_of
-from peerlode_extractor.pages.sections import sections_of
+from peerlode_extractor.pages.sections import sections_of, titled_as
 
 WORDY = "text", "opening", "title", "heading", "link", "url_word"  # templates that hold a page's own words
 _PATTERNS = {
@@ -29,6 +29,7 @@ _PATTERNS = {
 }
 _COMPILED = {name: re.compile(pattern) for name, pattern in _PATTERNS.items()}
 _INTRODUCED = re.compile(r"(?i)^.*?\b(?:my name is|i am|i['’]m|page of|website of) ")
+_USERS = re.compile(r"users?|homes?|homepages|people|faculty|staff|students|grads?|members|profiles?|persons?|u")
 _LONGEST = 20_000  # characters that are read
 
 
@@ -63,6 +64,7 @@ def features_of(document: Document, name: Name) -> dict[str, float]:
         ]
         shape[f"{place}_is_name"] = shape[f"{place}_named"] * (not rest)
         shape[f"{place}_rest"] = math.log1p(len(rest)) / 2
+        shape[f"{place}_opens={titled_as(' '.join(rest))}"] = 1.5
         shape[f"{place}_digits"] = any(map(str.isdigit, said))
     shape |= {f"section={section}": math.sqrt(count / sections.total()) for section, count in sections.items()}
     shape |= {f"has={key}": bool(pattern.search(text)) for key, pattern in _COMPILED.items()}
@@ -78,6 +80,8 @@ def features_of(document: Document, name: Name) -> dict[str, float]:
         "many_emails": len(set(handles)) > 3,
         "declared": any(name.named_in(person.get("name", "")) > 0.7 for person in document.metadata.persons),
         "article": document.metadata.tags.get("og:type") == "article" or "citation_title" in document.metadata.tags,
+        "named_home_page": name.named_in(title) > 0.7 and "home" in title.lower(),
+        "first_person": math.log1p(len(re.findall(r"\b(?:i|my|me)\b", text[:3000]))) / 2,
         "links": math.log1p(len(document.links)) / 4,
     }
     return (
@@ -106,12 +110,15 @@ def _url_features(url: str, name: Name, handles: list[str]) -> dict[str, float]:
         steps.pop()
     last = steps[-1].removesuffix(".html").removesuffix(".htm") if steps else host
     owners = [place for place, step in enumerate(steps) if step.startswith("~") or name.resembles(step) > 0.6]
+    steps = steps[:-1] if len(steps) > 1 and steps[-2].lstrip("~") == last else steps  # ~ada/ada.html
+    is_user = bool(steps) and (steps[-1].startswith("~") or (len(steps) > 1 and bool(_USERS.fullmatch(steps[-2]))))
     return {
+        "url_is_own_root": 2 * (is_user or (not steps and not host.endswith(".edu"))),
+        f"url_opens={titled_as(last) if steps else ''}": 1.5,
         "url_named": name.resembles(url),
         "url_ends_named": name.resembles(last),
         "url_ends_handle": last.lstrip("~") in handles,
         "url_ends_user": last.startswith("~"),
-        "url_repeats": len(steps) > 1 and steps[-2].lstrip("~") == last,
         "url_is_file": bool(steps) and "." in steps[-1],
         "url_digits": any(map(str.isdigit, last)),
         f"url_below_owner={min(2, len(steps) - 1 - owners[0]) if owners else 'none'}": 1,

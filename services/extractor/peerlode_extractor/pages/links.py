@@ -19,6 +19,7 @@ _PERSONAL = re.compile(
     r"(?:my |visit )?(?:personal (?:home ?page|web ?site|web ?page|page|site)|home ?page|web ?site|web ?page"
     r"|web|www|url)"
 )
+_PUBLIC = re.compile(r"https?://[^/\s]+\.[^\W\d]{2,}(?:[:/?#]|$)")  # site generators leave "localhost" in their tags
 _NOT_HTML = re.compile(r"\.(?:pdf|ps|gz|docx?|rtf|zip|tex|bib|png|jpe?g|gif|vcf)$", re.IGNORECASE)
 
 
@@ -47,8 +48,8 @@ def leading_to(kind: re.Pattern[str], document: Document) -> list[str]:
 
 def homepage_of(document: Document, name: Name, declared: str) -> Value | None:
     """The site that an introducing page points to, or else the page itself."""
-    found = (value for value in _homepages(document, name, declared) if value.text.startswith(("http://", "https://")))
-    return next(found, None)
+    found = _homepages(document, name, declared)
+    return next((value for value in found if _PUBLIC.match(value.text) or value.text == document.url != ""), None)
 
 
 def _homepages(document: Document, name: Name, declared: str) -> Iterator[Value]:
@@ -58,8 +59,8 @@ def _homepages(document: Document, name: Name, declared: str) -> Iterator[Value]
     for link in [] if is_own_site else document.links[:2000]:
         line = document.lines[link.line] if link.line < len(document.lines) else None
         caption = _plain(line.text.partition(":")[0]) if line and re.match("http|www", link.text) else _plain(link.text)
-        url = resolved(document.base, link.href)
-        if _PERSONAL.fullmatch(caption) and ("personal" in caption or name.resembles(url) > 0.6):
+        url = _PERSONAL.fullmatch(caption) and resolved(document.base, link.href)
+        if url and ("personal" in caption or name.resembles(url) > 0.6):
             yield Value(url, 0.8, document.url, f"{link.text} <{link.href}>".strip()[:300])
     yield Value(declared, 0.8, document.url, f"JSON-LD: {declared}"[:300])
     if name.named_in(f"{document.metadata.title} {document.text[:2000]}") > 0.7:

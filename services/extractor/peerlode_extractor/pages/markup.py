@@ -8,10 +8,12 @@ from urllib.parse import urljoin, urlsplit
 from selectolax.lexbor import LexborHTMLParser
 
 from peerlode_core.errors import InvalidError, TooLargeError
+from peerlode_extractor.pages.lexicon import word_set
 from peerlode_extractor.pages.page import LARGEST_PAGE, Page
 
 MOST_TAGS = 200_000
 DEEPEST = 5_000  # the parser's time grows with the square of the depth
+MOST_COPIES = 1_000_000
 _OTHER_FILES = {
     b"%PDF": "a PDF file",
     b"%!PS": "a PostScript file",
@@ -25,8 +27,9 @@ _OTHER_FILES = {
     b"bplist": "a Safari web archive",
     b"From: <Saved by": "an MHTML archive",
 }
-_TAG = re.compile(r"<(/?)([a-z][a-z0-9-]{0,30})", re.IGNORECASE)
-_NEVER_NESTED = re.compile(r"a|area|br|col|d[dt]|hr|img|input|li|link|meta|option|p|path|source|t[dhr]|use|wbr")
+_TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9-]{0,30})([^<>]*)")
+_NEVER_NESTED = word_set("a area br col dd dt hr img input li link meta option p path source td th tr use wbr")
+_STYLES = word_set("b big code em font i nobr s small strike strong tt u")
 
 
 def tree_of(page: Page) -> LexborHTMLParser:
@@ -39,8 +42,8 @@ def tree_of(page: Page) -> LexborHTMLParser:
     tags = text.count("<")
     if tags > MOST_TAGS:
         raise TooLargeError(f"The page has more than {MOST_TAGS:,} tags.")
-    if tags > DEEPEST and _is_too_deep(text):
-        raise TooLargeError(f"The page nests its elements more than {DEEPEST:,} deep.")
+    if tags > 2_000:  # fewer cannot pass either limit
+        _check_nesting(text)
     return LexborHTMLParser(text)
 
 
@@ -64,14 +67,21 @@ def _text_of(page: Page) -> str:
     return page.body.decode(chardet.detect(page.body)["encoding"] or "utf-8", "replace")
 
 
-def _is_too_deep(text: str) -> bool:
+def _check_nesting(text: str) -> None:
     unclosed: Counter[str] = Counter()
-    depth = 0
-    for closes, printed in _TAG.findall(text):
+    styles: set[str] = set()
+    depth = open_styles = copies = 0
+    for closes, printed, attributes in _TAG.findall(text):
         name = printed.lower()
-        step = -bool(unclosed[name]) if closes else not _NEVER_NESTED.fullmatch(name)
+        step = -bool(unclosed[name]) if closes else name not in _NEVER_NESTED
         unclosed[name] += step
         depth += step
+        if name in _STYLES:
+            open_styles += step
+            styles.add(name + attributes)
+        elif not closes:  # the parser opens them again in each later block, but at most three of a kind
+            copies += min(open_styles, 3 * len(styles))
         if depth > DEEPEST:
-            return True
-    return False
+            raise TooLargeError(f"The page nests its elements more than {DEEPEST:,} deep.")
+        if copies > MOST_COPIES:
+            raise TooLargeError("The page leaves too many formatting tags, such as <font>, unclosed.")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from peerlode_core.text import STOP_WORDS
 from peerlode_extractor.pages.lexicon import WORDS
 from peerlode_extractor.pages.reading import Reading, Span
 
@@ -12,16 +13,16 @@ _OF = r"(?:ot?[CAKLXFS]+(?:,F(?=,?&F))?(?:,?&F|&C(?![CAKLXFUQVD]))?){1,3}"
 _INSTITUTION = re.compile(
     rf"(?:(?<![CAKLX])F(?=[UV]))?(?:[CAKLXS]{_N}{{0,5}}(?:(?<=F)&F"
     rf"|-[CL]{{1,2}}(?=U))?)?(?:[UV]{{1,2}}{_OF}(?:U(?!o))?|(?<={_N})[UV]{{1,2}}(?:(?<=V)L)?)"
-    rf"|{_N}{{0,3}}Q[QCAKLXF]{{0,5}}(?:{_OF})?|[UV]{{1,2}}[CAKL]{{1,3}}(?:{_OF})?|A?u{_OF}"
+    rf"|{_N}{{0,3}}Q[QCAKLXF]{{0,5}}(?:{_OF})?|[UV]{{1,2}}[CAKL]{{1,3}}(?:{_OF})?|A?u{_OF}|[CKL]{{1,3}}u"
 )
 _UNIT = re.compile(
-    rf"{_N}{{0,5}}D(?:ot?[CAF]+(?:,F){{0,3}}(?:,?&[CF]+)?)|(?:F(?:,F){{0,2}},?&)?{_N}{{1,6}}D|do[Ff](?:&[Ff])?"
+    rf"{_N}{{0,5}}D(?:ot?[CAF]+(?:,F){{0,3}}(?:,?&[CF]+)?)|(?:F(?:,F){{0,2}},?&)?{_N}{{1,6}}[Dd]|do[Ff](?:&[Ff])?"
 )
 _NAMED = re.compile(r"(?:[CAKL]|(?<![,&])F(?=[CK]))[CAKLF]{0,4}(?:(?<=[AK])[-,]L{1,2}(?![zn])|o[CL]{1,2})?")
 _CAMPUS = re.compile(r"[-,ai]-?[CLK]{1,3}(?:-[CL])?(?![CLKUVDFS])|iSC")
 _SUBJECT = re.compile(r"(?:[CA]{0,2}[Ff][CFf]{0,3})(?:(?:,[CFf]{1,3}){0,3},?&[CA]{0,2}[CFf]{1,3}|/[Ff])?(?![CUVQ])")
 _STUDIED = re.compile(r"(?<=i)[CAFfwL]{1,5}(?:&[CFfw]{1,4})?(?=[ag,.(;]|$)")
-_DATE = re.compile(r"Y(?:(?:-{1,2}|w)(?:m[.,]?n?,?)?Y|-n)?")
+_DATE = re.compile(r"Y(?:(?:-{1,2}|w)(?:n?m[.,]?n?,?)?Y|-n)?")
 _UNTIL_NOW = {"present", "now", "current", "today", "ongoing", "date", "currently", "至今"}
 
 
@@ -45,7 +46,7 @@ def mentions_of(reading: Reading) -> list[Mention]:
                 rest[left:right] = "#" * (right - left)
                 has_article = kind == "institution" and left > 0 and reading.tokens[start + left - 1].text == "The"
                 span = Span(start + left - has_article, start + right)
-                is_part = kind == "institution" and re.fullmatch("Vo[F&,]+", codes[left:right])
+                is_part = kind == "institution" and re.fullmatch("Vo[F&,]+|FV", codes[left:right])
                 found.append(Mention("unit" if is_part else kind, span, reading.text(span)))
             if kind == "institution":
                 found += _subjects(reading, start, "".join(rest))
@@ -79,9 +80,15 @@ def _with_campus(reading: Reading, start: int, codes: str, right: int) -> int:
 def _subjects(reading: Reading, start: int, codes: str) -> Iterator[Mention]:
     spans = {match.span() for match in _SUBJECT.finditer(codes)}
     for match in _STUDIED.finditer(codes):
-        if re.search(r"[PMBJ][w)]{0,2}(?:\([^)]{1,4}\))?i$", codes[: match.start()]):
-            spans.add(match.span())
-    for left, right in spans:
+        left, right = match.span()
+        words = reading.words(start + left, start + right)
+        is_phrase = all(
+            word in ("and", "&") or not (word in STOP_WORDS or word in WORDS["no_name"] or word.endswith(("ed", "ly")))
+            for word in words
+        )
+        if is_phrase and re.search(r"[PMBJ][w)]{0,2}(?:\([^)]{1,4}\))?i$", codes[:left]):
+            spans = {span for span in spans if span[0] < left or span[1] > right} | {(left, right)}
+    for left, right in sorted(spans):
         span = Span(start + left, start + right)
         yield Mention("subject", span, reading.text(span))
 
@@ -97,6 +104,8 @@ def _dates(reading: Reading, start: int, codes: str) -> Iterator[Mention]:
             reading.words(span.end, min(span.end + 3, start + len(codes))),
             reading.words(span.start - 3, span.start),
         )
-        is_open = not _UNTIL_NOW.isdisjoint(after) or not {"since", "expected"}.isdisjoint(before + after[:2])
+        is_open = not _UNTIL_NOW.isdisjoint(after) and codes[at] not in ",&)"
+        is_open |= not {"since", "expected"}.isdisjoint(before + after[:2])
         is_open |= at - left == 1 and codes[at : at + 2] in ("-", "-)", "-,", "-:")
-        yield Mention("date", span, year_of(reading.text(span)), is_open)
+        if year := year_of(reading.text(span)):
+            yield Mention("date", span, year, is_open)

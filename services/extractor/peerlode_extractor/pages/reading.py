@@ -13,10 +13,13 @@ from peerlode_extractor.pages.sections import sections_of, worth_reading
 from peerlode_extractor.pages.tokens import Token, Type, tokens_of
 
 MOST_TOKENS = 6000
+MOST_CHARACTERS = 60_000
 MOST_IMAGES = 30
 LONGEST_LINE = 20_000  # characters; the rest is not read
 _CUES = {
-    word: cue for cue in ("present", "past", "arrival", "future", "earned", "others", "seeking") for word in WORDS[cue]
+    word: cue
+    for cue in ("present", "past", "arrival", "future", "earned", "others", "honour", "seeking")
+    for word in WORDS[cue]
 }
 _SENTENCE_STARTS = {"I", "He", "She", "His", "Her", "My", "Before", "Prior", "After", "Previously", "Since", "During"}
 
@@ -106,17 +109,21 @@ class Reading:
         return min(50, line - self.name_lines[before - 1]) if before else 50
 
     def _read(self, kept: set[int]) -> None:
+        characters = 0
         for number, line in enumerate(self.document.lines):
             for place, image in enumerate(line.images):
                 is_tiny = 0 < max(image.width, image.height) < 40
-                if not is_tiny and (len(self.images) < MOST_IMAGES or self.name.named_in(image.alt) > 0.7):
+                count = len(self.images)
+                has_room = count < MOST_IMAGES or (count < 2 * MOST_IMAGES and self.name.named_in(image.alt) > 0.7)
+                if has_room and not is_tiny:
                     self.images[len(self.tokens)] = image
                     self.tokens.append(Token(image.src, "", "I", Type.IMAGE, place, place))
             if number in kept and (tokens := tokens_of(line.text[:LONGEST_LINE], self.name)):
                 self.lines[number] = Span(len(self.tokens), len(self.tokens) + len(tokens))
                 self.tokens += tokens
+                characters += tokens[-1].end
             self.line_at += [number] * (len(self.tokens) - len(self.line_at))
-            if len(self.tokens) > MOST_TOKENS:
+            if len(self.tokens) > MOST_TOKENS or characters > MOST_CHARACTERS:
                 break
 
     def _sentences(self, line: Span) -> list[Span]:

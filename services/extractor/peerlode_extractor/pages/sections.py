@@ -1,16 +1,20 @@
 """Which part of a page each line is in, and which lines may hold a fact. Most of a long page is lists of papers."""
 
 import re
+from functools import lru_cache
 
 from peerlode_extractor.pages.document import Line
 from peerlode_extractor.pages.names import Name
 
 TOP = "top"
 _TITLES = {
-    "staff": r"secretar|\badmin|^assistant$|(?:executive|faculty|personal|my) assistant|support staff",
+    "staff": (
+        r"secretar|^admin|\badmin\b|administrative|^assistant$|(?:executive|faculty|personal|my) assistant"
+        r"|support staff"
+    ),
     "education": (
         r"^(?!.*(?:teaching|outreach|research in)).*(?:educat|degrees?\b|qualifications|academic (?:background"
-        r"|history|training))|[學学][歷历]|教育|ausbildung|formation$"
+        r"|history|training))|[學学][歷历]|教育|ausbildung|^formation$"
     ),
     "interests": (
         r"interests?\b|research (?:areas?|topics|fields?|focus|directions?|themes)|areas? of|expertise|^research$"
@@ -48,12 +52,16 @@ _PLAIN = bytes(
 ).ljust(256)
 _ANYWHERE = frozenset(b"email phone telephone tel fax address room earned obtained defended interests".split())
 _FACTS = _ANYWHERE | frozenset(
-    b"phd ph dphil doctorate doctoral ms msc ma meng mtech mphil master masters bs bsc ba beng btech bachelor "
-    b"bachelors "
+    b"phd ph dphil doctorate doctoral ms msc ma meng mtech mphil master masters bs bsc ba beng btech bachelor sb "
+    b"bachelors dipl sc mba bse mse eng president scholar associate works studies expertise research laboratory "
     b"degree degrees diploma diplom undergraduate professor lecturer researcher scientist engineer fellow postdoc "
     b"postdoctoral student candidate director university universitat universite universidad univ institute department "
     b"dept college office mail voice building hall street avenue road interested focuses focus am im dot homepage "
     b"website 00000".split()
+)
+_BIOGRAPHY = re.compile(
+    r"I(?: a|['’])m (?:currently )?an? |I (?:received|obtained|earned|completed|got) my "
+    r"|([^,:]{2,40}?) (?:is (?:currently )?(?:an?|the|Professor)|holds|(?:received|obtained|earned) (?:his|her|the|a)) "
 )
 _FIRST_LINES = 25
 
@@ -65,7 +73,7 @@ def sections_of(lines: list[Line], name: Name) -> list[str]:
         is_title = not rest and (line.heading or (not line.linked and len(title) < 45 and title.count(" ") < 5))
         if "menu" not in line.hints and (is_title or (has_colon and len(title) < 30)):
             is_marked = bool(line.heading or line.bold or has_colon or title.isupper())
-            titled = _titled(title) if is_marked or title.count(" ") < 2 else ""
+            titled = titled_as(title) if is_marked or (title.count(" ") < 2 and not _is_in_menu(lines, place)) else ""
             if titled == "staff":
                 staff_until = place + 8
             elif is_title and is_marked and name.named_in(title) > 0.7 and (line.heading or section == TOP):
@@ -74,8 +82,21 @@ def sections_of(lines: list[Line], name: Name) -> list[str]:
                 section, level, staff_until = titled, line.heading, 0
             elif line.heading and line.heading <= level and section != TOP:
                 section, staff_until = "other", 0
-        found.append("footer" if "footer" in line.hints else "staff" if place < staff_until else section)
+        own = "about" if section in ELSEWHERE and _introduces(line.text, name) else section
+        found.append("footer" if "footer" in line.hints else "staff" if place < staff_until else own)
     return found
+
+
+def _is_in_menu(lines: list[Line], place: int) -> bool:
+    """A title has something under it, where an entry of a menu has other entries beside it."""
+    beside = lines[max(0, place - 1) : place] + lines[place + 1 : place + 2]
+    return "item" in lines[place].hints or any(len(line.text) < 25 and titled_as(line.text) for line in beside)
+
+
+def _introduces(text: str, name: Name) -> bool:
+    """Whether a paragraph is a biography, under whatever heading."""
+    opening = len(text) > 100 and _BIOGRAPHY.match(text)
+    return bool(opening and (not opening[1] or opening[1] in ("He", "She") or name.named_in(opening[1])))
 
 
 def worth_reading(lines: list[Line], sections: list[str]) -> list[int]:
@@ -87,6 +108,7 @@ def worth_reading(lines: list[Line], sections: list[str]) -> list[int]:
         plain = line.text.encode("ascii", "ignore").translate(_PLAIN, b".'")
         words = plain.split()
         is_contact = b"@" in plain or b"000 000 0000" in plain or b"000  000 0000" in plain
+        is_contact |= b" 00000 0000" in plain or line.text.startswith("+") or b" dot " in plain
         if section in ELSEWHERE:
             is_telling = is_contact or not _ANYWHERE.isdisjoint(words) or _is_biography(plain)
         elif "menu" in line.hints and line.linked:
@@ -105,7 +127,9 @@ def _is_biography(plain: bytes) -> bool:
     return b" am a" in plain or b"is currently" in plain or (b"received" in plain and b" from " in plain)
 
 
-def _titled(title: str) -> str:
+@lru_cache(maxsize=1 << 12)
+def titled_as(title: str) -> str:
+    """The section that a title opens, if any."""
     title = title.lower().strip()
     if (
         len(title) > 60

@@ -44,7 +44,15 @@ class Tagged:
         for place in np.flatnonzero(self.marginals[:, TAGS.index(tag)] > least).tolist():
             goes_on = runs and runs[-1].end == place and lines[place] - lines[place - 1] <= (tag == "address")
             runs.append(Span(runs.pop().start if goes_on else place, place + 1))
-        return [span for run in runs if (span := trimmed(self.reading, run))]
+        return list(dict.fromkeys(span for run in runs if (span := trimmed(self.reading, self._whole(run, tag)))))
+
+    def _whole(self, span: Span, tag: str) -> Span:
+        """With the rest of any name that it cuts through."""
+        start, end = span
+        for other in self.mentions if tag in ("address", "affiliation", "university") else ():
+            if other.kind != "date" and other.span.start < span.end and span.start < other.span.end:
+                start, end = min(start, other.span.start), max(end, other.span.end)
+        return Span(start, end)
 
     @cached_property
     def declared(self) -> dict[str, str]:

@@ -51,28 +51,26 @@ class Token(NamedTuple):
     end: int
 
 
-_OF = (
-    r"(?:['’]?s)?(?: (?:[Dd]egree )?(?:of|in) (?i:science|arts|engineering|technology|philosophy)(?= in "
-    r"|\b(?! and | &| [A-Z])))?"
-)
+_SCHOOL = r"(?i:science|arts|engineering|technology|philosophy)(?= in |\b(?! and | &| [A-Z]))"
+_OF = rf"(?:['’]?s)?(?: (?:[Dd]egree )?(?:of|in) {_SCHOOL})?"
+_OF_SCIENCE = r"S\.?(?:E\.?E|C\.?S|M\.?E|E|C)"
 _DEGREES = {
-    "P": r"(?i:ph\.? ?d|d\.? ?phil|doctor of (?:philosophy|science|engineering)|doctorate?|doctoral(?= degree"
-    r"| stud(?:y|ies))"
-    r"|dr\.?[ -]?(?:rer\.? ?nat|ing|techn|sc|eng|phil))|Sc\.? ?D|D\.? ?(?:Sc|Eng)|Ed\.?D|Doctor(?= [Dd]egree)",
-    "M": rf"(?i:master){_OF}|M\.? ?(?:Sc|Eng|Engg|Phil|Tech|Res|Math|Stat|Ed|Comp|A\.?Sc)|M\.?S\.?(?:E\.?E|C\.?S|E"
-    r"|C)|Msc"
-    r"|M\.?B\.?A|M\.?P\.?H|M(?:\. ?)?[SAE]|S\.?M|A\.M|Dipl(?:oma?|\.?[ -]{0,2}(?:Ing|Inform|Inf|Math|Phys))"
-    r"|Laurea|Magister",
-    "B": rf"(?i:bachelor){_OF}|B\.? ?(?:Sc|Eng|Engg|Tech|Math|Stat|Com|Arch|A\.?Sc)|B\.?S\.?(?:E\.?E|C\.?S|M\.?E|E"
-    r"|C)|Bsc"
-    r"|B\.?B\.?A|B(?:\. ?)?[SAE]|S\.?B|A\.B|Sc\.?B|Licenciatura"
+    "P": r"(?i:ph\.? ?d|d\.? ?phil|doctor of (?:philosophy|science|engineering)|doctorate?)"
+    r"|(?i:doctor(?:al|['’]s)?(?= degree| stud(?:y|ies))|dr\.?[ -]?(?:rer\.? ?nat|ing|techn|sc|eng)|dr\. phil(?=\.))"
+    r"|Sc\.? ?D|D\.? ?(?:Sc|Eng)|Ed\.?D",
+    "M": rf"(?i:master){_OF}|M\.? ?(?:Sc|Eng|Engg|Phil|Tech|Res|Math|Stat|Ed|Comp|A\.?Sc|sc|ENG|TECH)"
+    rf"|M\.?{_OF_SCIENCE}|M\.?B\.?A|M\.?P\.?H|M(?:\. ?)?[SAE]|S\.?M|A\.M|Sc\.?M"
+    r"|Dipl(?:oma?|\.?[ -]{0,2}(?:Ing|Inform|Inf|Math|Phys))|[Ll]aurea|Magister",
+    "B": rf"(?i:bachelor){_OF}|B\.? ?(?:Sc|Eng|Engg|Tech|Math|Stat|Com|Arch|A\.?Sc|sc|ENG|TECH)"
+    rf"|B\.?{_OF_SCIENCE}|B\.?B\.?A|B(?:\. ?)?[SAE]|S\.?B|A\.B|Sc\.?B|Licenciatura"
     r"|[Uu]ndergrad(?:uate)?(?= degree| stud(?:y|ies)| education| at | from | in )",
 }
 _DEGREE = "|".join(rf"(?P<{code}>(?:{form})(?!\w|-[a-z])\.?)" for code, form in _DEGREES.items())
 _YEAR, _GAP = r"(?:19[3-9]|20[0-4])\d", r"[ ().\-–‐/]"
 _PHONE = (
-    rf"(?:\(?\+ ?\(?\d(?:{_GAP}{{0,4}}\d){{7,14}}|(?:1{_GAP}{{1,2}})?\(?\d{{3}}{_GAP}{{1,4}}\d{{3}}{_GAP}{{1,3}}\d{{4}}"
-    rf"|\((?!{_YEAR})\d{{2,5}}\)(?:{_GAP}{{0,2}}\d){{6,11}}|0\d(?:{_GAP}{{0,3}}\d){{6,13}}"
+    rf"(?:\(?\+\+? ?\(?(?:\d\d ?\+)?\d(?:{_GAP}{{0,4}}\d){{7,14}}"
+    rf"|(?:1{_GAP}{{1,2}})?\(?\d{{3}}{_GAP}{{1,4}}\d{{3}}{_GAP}{{1,3}}\d{{4}}"
+    rf"|\((?!{_YEAR})\d{{2,5}}(?:[- ]\d{{1,4}})?\)(?:{_GAP}{{0,2}}\d){{6,11}}|0\d(?:{_GAP}{{0,3}}\d){{6,13}}"
     rf"|\d{{1,4}}(?:[-. ]\(?(?!{_YEAR}\b(?!-))\d{{1,8}}\)?){{1,5}}(?<!\))|\d{{8,13}})(?!\w)"
     r"(?:,? ?\(?(?i:ext|extension|x|#)[.:]? ?\d{1,6}(?:(?<=\d)\)(?<!\(\d\)))?)?"
 )
@@ -95,7 +93,7 @@ _MARKS = {"[": "(", "]": ")", "–": "-", "—": "-", "‐": "-", "~": "-", "!":
 _MARKS |= {mark: mark for mark in ",.()-:;/&"}
 _SMALL = dict.fromkeys(word_set("of for de di del della der des du da do fur degli zu"), "o")
 _SMALL |= {"and": "&", "und": "&", "et": "&", "at": "a", "in": "i", "from": "g", "the": "t", "la": "t"}
-_CAPITALISED = {"seat": "U", "foreign_seat": "Q", "body": "V", "unit": "D", "known": "K", "field": "F", "month": "m"}
+_CAPITALISED = {"seat": "U", "body": "V", "unit": "D", "known": "K", "field": "F", "month": "m"}
 _CAPITALISED |= {"street": "S", "room": "R", "place": "L"}
 _LOWER = {"seat": "u", "unit": "d", "field": "f", "room": "R"}
 _STUDENTS = "student", "candidate", "researcher", "fellow", "scholar", "research"
@@ -159,6 +157,10 @@ def _classified(printed: str) -> tuple[str, str, bool]:
         code = "o" if word == "de" else "L"
     elif word in _SMALL:
         code = _SMALL[word]
+    elif word in WORDS["no_name"]:
+        code = "w"
+    elif word in WORDS["foreign_seat"]:
+        code = "Q"
     elif bare.islower():
         code = next((code for name, code in _LOWER.items() if word in WORDS[name]), "w")
     elif (
@@ -181,22 +183,35 @@ def _with_terms(text: str, tokens: list[Token]) -> list[Token]:
     found: list[Token] = []
     jobs, modifiers = WORDS["job"], WORDS["job_modifier"]
     for place, token in enumerate(tokens):
-        if token.word in jobs and _is_job(token, tokens[place + 1 : place + 2]):
+        if token.word in jobs and _is_job(token, found[-1:], tokens[place + 1 : place + 2]):
             token = token._replace(code="J", type=Type.TERM)
             while found and (
                 modifiers.issuperset(found[-1].word.split() or "-")
                 or (found[-1].code in "PMB" and token.word.startswith(_STUDENTS))
             ):
                 token = _joined(text, found.pop(), token, "J")
-        elif found and found[-1].code == "J" and token.word in ("emeritus", "emerita"):
+        elif found and found[-1].code == "J" and token.word in ("emeritus", "emerita", "member"):
             token = _joined(text, found.pop(), token, "J")
         elif token.code in "Ff" and found and found[-1].code in "Ff" and len(found[-1].word) < 60:
             token = _joined(text, found[-1], token, found.pop().code)
+        if token.word.endswith("technical staff") and (opening := _member_of(found)):
+            token = _joined(text, found[-opening], token, "J")
+            del found[-opening:]
         found.append(token)
     return found
 
 
-def _is_job(token: Token, following: list[Token]) -> bool:
+def _member_of(before: list[Token]) -> int:
+    """How many of the last tokens are "Senior Member of the", or the like."""
+    said = re.search(
+        r"(?:(?:senior|principal|distinguished) )?member of(?: the)?$", " ".join(t.word for t in before[-4:])
+    )
+    return min(len(before), said[0].count(" ") + 1) if said else 0
+
+
+def _is_job(token: Token, before: list[Token], following: list[Token]) -> bool:
+    if token.word == "scholar" and before and before[0].word in ("google", "semantic"):
+        return False
     return token.word != "faculty" or not following or following[0].code != "o"
 
 

@@ -1,4 +1,4 @@
-"""Boosted trees, which give each candidate value its probability of being the right one."""
+"""Boosted trees and a linear model, which together give a candidate its probability of being the right value."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,6 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from peerlode_core.arrays import Array
+
+DEPTH = 4
 
 
 def matrix_of(rows: Sequence[Mapping[str, float]], columns: Mapping[str, int]) -> Array:
@@ -19,6 +21,10 @@ def matrix_of(rows: Sequence[Mapping[str, float]], columns: Mapping[str, int]) -
     return np.array(found, np.float32).reshape(len(rows), len(columns) + 1)[:, :-1]
 
 
+def squashed(matrix: Array) -> Array:
+    return np.asarray(np.arcsinh(matrix))
+
+
 @dataclass(frozen=True)
 class Trees:
     """The nodes of all trees in one row. A leaf's two children are itself."""
@@ -29,15 +35,17 @@ class Trees:
     thresholds: Array
     children: Array  # node by (at most, above)
     values: Array  # the leaves' log-odds add up
+    weights: Array  # of the squashed features, whose sum is added too
+    bias: Array
 
     def probabilities(self, rows: Sequence[Mapping[str, float]]) -> Array:
-        matrix, row = matrix_of(rows, self._columns), np.arange(len(rows))[:, None]
-        nodes = np.tile(self.roots, (len(rows), 1))
-        while True:
-            below = self.children[nodes, (matrix[row, self.tested[nodes]] > self.thresholds[nodes]).view(np.int8)]
-            if np.array_equal(below, nodes):
-                return np.asarray(1 / (1 + np.exp(-self.values[nodes].sum(axis=1))))
-            nodes = below
+        matrix = np.ascontiguousarray(matrix_of(rows, self._columns))
+        offsets, nodes = np.arange(len(rows))[:, None] * matrix.shape[1], self.roots[None, :]
+        for _ in range(DEPTH):
+            is_above = matrix.take(offsets + self.tested.take(nodes)) > self.thresholds.take(nodes)
+            nodes = self.children.take(2 * nodes + is_above)
+        log_odds = self.values.take(nodes).sum(axis=1) + squashed(matrix) @ self.weights + self.bias
+        return np.asarray(1 / (1 + np.exp(-log_odds)))
 
     @cached_property
     def _columns(self) -> dict[str, int]:

@@ -26,6 +26,9 @@ def candidates_of(tagged: Tagged) -> dict[str, list[Candidate]]:
 
 def _compared(rivals: list[Candidate]) -> list[Candidate]:
     """The most promising, each with how it stands against the others."""
+    if rivals[0].prop != "photo":  # of a page in two scripts, take the one that publication records use
+        latin = [candidate for candidate in rivals if candidate.features.get("latin", 1)]
+        rivals = latin if any(candidate.rule > 0.5 for candidate in latin) else rivals
     repeats = Counter(candidate.text.lower() for candidate in rivals)
     ranked = sorted(rivals, key=lambda candidate: -candidate.rule - candidate.features.get("crf", 0))[:MOST]
     best_rule = max(candidate.rule for candidate in ranked)

@@ -37,6 +37,8 @@ def candidates(tagged: Tagged) -> Iterator[Candidate]:
         while last + 1 < len(run) and re.fullmatch("[L,.C]*L[,.]?", reading.codes[slice(*run[last + 1].span)]):
             last += 1
         first = labelled[0] if labelled else places[0]
+        town = reading.codes[slice(*run[max(0, first - 1)].span)]
+        first -= bool(first and not labelled and re.fullmatch(r"[CL,.]*[LS]|[CF]+R", town))
         bodies = next((place for place in range(first, -1, -1) if not place or run[place - 1].kind != "body"), first)
         variants = {"whole": (first, last), "with_bodies": (bodies, last), "places": (places[0], last)}
         variants |= {"first_line": (places[0], places[0]), "to_postcode": (first, places[-1])}
@@ -46,9 +48,16 @@ def candidates(tagged: Tagged) -> Iterator[Candidate]:
                 found.setdefault(span, {"labelled": bool(labelled and end >= first)})[variant] = 1
     for span in tagged.spans("address", 0.3):
         found.setdefault(span, {})["tagged"] = 1
-    yield from (_candidate(tagged, span, features) for span, features in list(found.items())[:60] if reading.text(span))
+    yield from (
+        _candidate(tagged, span, features) for span, features in list(found.items())[:60] if _is_whole(reading, span)
+    )
     if "address" in tagged.declared:
         yield declared("address", tagged.declared["address"])
+
+
+def _is_whole(reading: Reading, span: Span) -> bool:
+    """An address has a number, or else a street or a building with a name."""
+    return any(map(str.isdigit, reading.text(span))) or bool(re.search("[CFKL][SR]", reading.codes[slice(*span)]))
 
 
 def _runs(reading: Reading) -> Iterator[list[_Piece]]:

@@ -58,6 +58,7 @@ def place_of(reading: Reading, span: Span) -> dict[str, float]:
         f"before={reading.code(start - 1, start)}": 1,
         f"after={reading.code(end, end - 1)}": 1,
         "tokens": end - start,
+        "latin": max(reading.tokens[start].text + reading.tokens[end - 1].text) < "\u2e80",
         "from_start": start - sentence.start,
         "to_end": sentence.end - end,
     }

@@ -98,7 +98,7 @@ def _numbers(tagged: Tagged) -> Iterator[Candidate]:
         labels = [_LABELS[word] for word in lead if word in _LABELS]
         rest = Span(at + 1, min(at + 4, reading.sentence(at).end))
         trailing = [_LABELS[word] for word in reading.words(*rest) if word in _LABELS]
-        is_next_label = re.match(r"[^T]{0,3}(?::|T)", reading.codes[rest.start : reading.sentence(at).end])
+        is_next_label = re.match(r"[^T]{0,6}(?::|T)", reading.codes[rest.start : reading.sentence(at).end])
         if trailing and (reading.codes[rest.start] == "(" or not (is_next_label or labels)):
             labels, lead = trailing, reading.words(*rest)
         labels = labels or [hint for hint in ("fax", "phone") if hint in hints]

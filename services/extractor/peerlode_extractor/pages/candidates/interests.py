@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from peerlode_extractor.pages.candidates.candidate import Candidate, declared, place_of
+from peerlode_extractor.pages.lexicon import word_set
 from peerlode_extractor.pages.reading import Reading, Span
 from peerlode_extractor.pages.sections import ELSEWHERE
 from peerlode_extractor.pages.tagging import Tagged, trimmed
@@ -17,11 +18,22 @@ _INTRODUCTION = re.compile(
     r"(?:,? (?:\w+ly|but (?:are )?not limited to,?|focused|in|on|at|around|with|within|the|broad|general|following|"
     r"(?:areas?|fields?|intersection|aspects|topics)(?: of)?|:)(?= |:|$))*:?"
 )
-_ASIDE = re.compile(
-    r"(?i),? (?:\(?with (?:a |an )?(?:\w+ )?(?:focus|emphasis|applications?)|especially|particularly"
-    r"|in particular|specifically|including|such as|where|which)\b.*"
+_TELLING = word_set(
+    "interests interest interested research areas work works study studies expertise keywords specializes"
 )
-_FILLER = re.compile(r"(?i)^(?:and|or|as well as|also|the|etc|\W)+(?<=\W)|\b(?:etc|and so on|among others)\b|^etc$")
+_ASIDE = re.compile(
+    r"(?i),? (?:with (?:a |an |the )?(?:\w+ )?(?:focus|emphasis|applications?|interests?|goal|aim)|especially"
+    r"|particularly"
+    r"|in particular|specifically|including|such as|where|which|focusing|aiming|[-–—]|and (?:i|my|he|she|his"
+    r"|her))(?= |,).*"
+)
+_FILLER = re.compile(
+    r"(?i)^(?:(?:and|or|as well as|also|the|on|in|(?:more |most )?(?:recent|broad|general)ly|several|various|all"
+    r"|(?:topics|problems|aspects|areas?|fields?) (?:in|of|related to))\b|\W)+|\b(?:etc|and so on|among others)\b"
+)
+_CLAUSE = re.compile(
+    r"(?i)^(?:to|with|yet|but|by|for|as|at|from|their|its)\b|\b(?:is|are|was|i|we|my|our|you|can|that|here)\b"
+)
 _LONGEST, _MOST = 90, 15  # characters of an interest; interests
 
 
@@ -29,20 +41,7 @@ def candidates(tagged: Tagged) -> Iterator[Candidate]:
     reading = tagged.reading
     for start, end in reading.sentences:
         words = reading.words(start, end)
-        if {
-            "interests",
-            "interest",
-            "interested",
-            "research",
-            "areas",
-            "work",
-            "works",
-            "study",
-            "studies",
-            "expertise",
-            "keywords",
-            "specializes",
-        }.isdisjoint(words):
+        if _TELLING.isdisjoint(words):
             continue
         text = reading.line(start).text
         if found := _INTRODUCTION.search(text, reading.tokens[start].start, reading.tokens[end - 1].end):
@@ -53,7 +52,7 @@ def candidates(tagged: Tagged) -> Iterator[Candidate]:
     for number, section in enumerate(reading.sections):
         if section == "interests" and (not number or reading.sections[number - 1] != section):
             title = reading.document.lines[number].text.lower()
-            if not title.partition(":")[2]:
+            if not title.partition(":")[2] and "menu" not in reading.document.lines[number].hints:
                 is_named = title.strip(" :") != "research"
                 yield from _candidate(
                     tagged, _items(reading, number + 1), {"listed": 1, "named": is_named}, 0.3 + 0.8 * is_named
@@ -63,7 +62,9 @@ def candidates(tagged: Tagged) -> Iterator[Candidate]:
         line = reading.line_at[span.start]
         by_line[line] = [*by_line.pop(line - 1, []), *by_line.get(line, []), span]
     for spans in by_line.values():
-        yield from _candidate(tagged, spans, {"tagged": 1}, -0.2)
+        first = spans[0].start
+        if not _TELLING.isdisjoint(reading.words(reading.sentence(first).start, first)):
+            yield from _candidate(tagged, spans, {"tagged": 1}, -0.2)
     if "interests" in tagged.declared:
         yield declared("interests", tagged.declared["interests"])
 
@@ -81,6 +82,7 @@ def _items(reading: Reading, first: int) -> list[Span]:
         is_alike = (lines[number].heading, len(lines[number].path)) == (lines[first].heading, len(lines[first].path))
         if (
             is_prose
+            or "menu" in lines[number].hints
             or re.search("[TEWJPY]", codes.partition(":")[0])
             or (found and lines[number].heading and not is_alike)
         ):
@@ -94,7 +96,9 @@ def _candidate(tagged: Tagged, spans: list[Span], features: dict[str, float], sc
     reading = tagged.reading
     spans = [inner for span in spans if (inner := trimmed(reading, span))]
     phrases = [phrase for span in spans for phrase in _phrases(reading.text(span), len(spans) > 1)]
-    kept = list(dict.fromkeys(phrase for phrase in phrases if 1 < len(phrase) <= _LONGEST))[:_MOST]
+    kept = list(
+        dict.fromkeys(phrase for phrase in phrases if 1 < len(phrase) <= _LONGEST and not _CLAUSE.search(phrase))
+    )[:_MOST]
     if kept:
         whole = Span(spans[0].start, spans[-1].end)
         features |= place_of(reading, whole) | {
@@ -110,6 +114,7 @@ def _candidate(tagged: Tagged, spans: list[Span], features: dict[str, float], sc
 def _phrases(text: str, is_item: bool) -> list[str]:
     text = _ASIDE.sub("", re.sub(r" ?\([^()]*\)", "", text))
     phrases = re.split(r";| [·•|] " if ";" in text else r",| [·•|/] | as well as ", text)
-    if not is_item and len(phrases) > 1 and not phrases[-1].startswith(" and "):
+    is_pair = len(phrases) > 1 or re.fullmatch(r"\S+ \S+ and \S+ \S+", phrases[0])
+    if not is_item and is_pair and not phrases[-1].startswith(" and ") and " of " not in phrases[-1]:
         phrases[-1:] = phrases[-1].split(" and ", 1)
     return [_FILLER.sub("", phrase).strip(" .,:") for phrase in phrases]

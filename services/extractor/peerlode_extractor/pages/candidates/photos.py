@@ -57,7 +57,12 @@ def _candidate(tagged: Tagged, image: Image, features: dict[str, float], span: S
         "shared": bool(image.filename) and any(image.filename in url.lower() for url in shared),
     }
     score = _KINDS[facts["file_is"]] + 0.7 * _KINDS[facts["alt_is"]] + 0.6 * ("profile" in image.hints) - 0.3
-    score += {"jpeg": 0.5, "svg": -1.5}.get(image.format, 0) - ("logo" in image.own_hints) - (facts["size"] == "1")
+    score += (
+        {"jpeg": 0.5, "svg": -1.5, "other": -0.4}.get(image.format, 0)
+        - ("logo" in image.own_hints)
+        - (facts["size"] == "1")
+    )
     score += {"": 0, "1": 2, "0": -1, "2": -0.5}[facts["face"]] - 1.2 * (facts["ratio"] in ("0", "5"))
+    score -= 0.8 * (facts["folder_is"] == "ornament")
     evidence = f'<img src="{image.src}" alt="{image.alt}">'
     return Candidate("photo", resolved(document.base, image.src), score, features, span, line, evidence)

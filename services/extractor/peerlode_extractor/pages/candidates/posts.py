@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from peerlode_extractor.pages.candidates.candidate import Candidate, declared, place_of
+from peerlode_extractor.pages.lexicon import WORDS
 from peerlode_extractor.pages.mentions import Mention
 from peerlode_extractor.pages.names import letters_of
 from peerlode_extractor.pages.reading import Reading, Span
@@ -26,9 +27,11 @@ _CUE_SCORES = {
     "past": -2.0,
     "earned": -1.5,
     "others": -2.0,
+    "honour": -1.0,
     "seeking": -2.5,
     "future": -0.7,
 }
+_ACADEMY = re.compile(r"\b(?:american|national|royal) academy|american college of")  # they elect, and do not employ
 _MOST_JOBS = 40
 
 
@@ -39,7 +42,7 @@ def candidates(tagged: Tagged) -> Iterator[Candidate]:
         if mention.kind == "date":
             dates.setdefault(reading.line_at[mention.span.start], []).append(mention)
     jobs = [Span(*match.span()) for match in re.finditer("J", reading.codes)]
-    jobs = [span for span in jobs if not reading.is_about_another(span.start)]
+    jobs = [span for span in jobs if not _is_honour(reading, span) and not reading.is_about_another(span.start)]
     jobs = sorted(jobs, key=lambda span: reading.section(span.start) in ELSEWHERE)[:_MOST_JOBS]
     jobs += [span for span in tagged.spans("position") if "J" not in reading.codes[span.start : span.end]]
     positions = [_position(tagged, span, dates) for span in jobs if reading.tokens[span.start].word != "prof"]
@@ -48,6 +51,13 @@ def candidates(tagged: Tagged) -> Iterator[Candidate]:
     yield from (
         declared(prop, tagged.declared[prop]) for prop in ("position", "affiliation") if prop in tagged.declared
     )
+
+
+def _is_honour(reading: Reading, job: Span) -> bool:
+    """As in "Fellow of the ACM", which is no post."""
+    words = reading.words(job.start - 1, min(job.end + 4, reading.sentence(job.start).end))
+    is_beside = reading.code(job.end, job.start) == "o" or reading.code(job.start - 1, job.start) == "A"
+    return is_beside and bool(WORDS["society"].intersection(words) or _ACADEMY.search(" ".join(words)))
 
 
 @lru_cache(maxsize=1 << 12)
@@ -89,6 +99,7 @@ def _position(tagged: Tagged, span: Span, dates: dict[int, list[Mention]]) -> Ca
     features |= {
         "crf": tagged.probability("position", span),
         f"rank={rank}": 1,
+        "bare_job": " " not in text and text.islower() and rank != "faculty",
         "words": text.count(" "),
         "capitalised": text[0].isupper(),
         "anothers": is_anothers,
@@ -150,6 +161,8 @@ def _affiliations(tagged: Tagged, positions: list[Candidate], dates: dict[int, l
 
 def _may_employ(reading: Reading, mention: Mention) -> bool:
     start, end = mention.span
+    if _ACADEMY.search(mention.text.lower()) or not WORDS["society"].isdisjoint(reading.words(start, end)):
+        return False
     if mention.kind != "name":
         return mention.kind != "subject"
     before, codes = reading.codes[max(0, start - 3) : start], reading.codes[start:end]

@@ -23,9 +23,10 @@ _PARTS = {"univ": "university", "major": "major", "date": "date"}
 _PROPERTIES = {f"{level}{short}": f"{level}_{part}" for level in LEVELS for short, part in _PARTS.items()}
 _PROPERTIES |= {prop: prop for prop in PROPERTIES} | {"pic": "photo"}
 _KINDS = "|".join([*_PROPERTIES, "contactinfo|introduction|res(?:interests|activity)|publication|education|\\w+degree"])
-_MARKUP = re.compile(rf"\[(/?)({_KINDS})\]|(<IMAGE [^>]*>|</?b>)")
+_MARKUP = re.compile(rf"\[(/?)({_KINDS})\]|(<IMAGE [^>]*>|</?(?:b|font)\b[^>]*>)")
 _NO_NAMES = word_set(
-    "home page homepage welcome web dr prof mr ms about www index info information personal world wide"
+    "home page homepage welcome web dr prof mr ms about www index info information personal world wide "
+    "project projects curriculum vitae resume links publications new quick search contact news site map"
 )
 
 Marked = list[tuple[str, int, int]]  # a tag, and its start and end, counted in visible characters
@@ -82,11 +83,14 @@ def read_spans(folder: Path) -> list[Example]:
 
 def guessed_name(document: Document) -> Name:
     """These data sets do not say whose a page is, so every page gets the first name-like words that it has."""
-    for text in [document.metadata.title, *(line.text for line in document.lines[:6])]:
+    for text in [document.metadata.title, *(line.text for line in document.lines[:12])]:
         tokens = tokens_of(text[:100], Name())
         words = [token.word.removesuffix("'s") for token in tokens]
-        codes = "".join("w" if word in _NO_NAMES else token.code for word, token in zip(words, tokens, strict=True))
-        if found := re.search(r"(?<![CAFUVDo])[CA][CAL]{1,3}(?![CAFUVDnr])", codes):
+        codes = "".join(
+            "w" if word in _NO_NAMES else "Z" if token.word.endswith("'s") else token.code
+            for word, token in zip(words, tokens, strict=True)
+        )
+        if found := re.search(r"(?<![CAFUVDo])(?:[CAL]{0,3}Z|[CA][CALR]{1,3}(?![CAFUVDnr]))", codes):
             return Name(
                 tuple(part for word in words[found.start() : found.end()] for part in re.findall(r"[^\W\d]+", word))
             )
@@ -138,6 +142,7 @@ def _annotated(file: str, markup: str, marked: Marked, labels: dict[str, list[st
         elif prop.endswith("_date"):
             labels[prop] = list(map(year_of, values))
     unscored = {"homepage", *(prop for prop, values in labels.items() if not any(values))} if labels else PROPERTIES
+    unscored = {*unscored, *({"interests"} - labels.keys())}  # not every annotator marked them
     example = Example(document, name, file, labels, frozenset(unscored), is_homepage=None)
     example.tags = _tags(example, marked)
     example.marked = [span for span in marked if span[0] in TAGS and span[1] < span[2]]

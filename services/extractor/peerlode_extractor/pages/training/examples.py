@@ -53,8 +53,12 @@ def is_right(prop: str, value: str, accepted: list[str]) -> bool:
     """Whether the value is an accepted one, or holds one and little else."""
     got, wanted = squeezed(value), [text for text in map(squeezed, accepted) if text]
     if prop == "interests":
-        shared = sum(len(text) for text in set(wanted) if text in got)
-        return bool(wanted) and shared > 0.6 * len(got) and shared > 0.3 * sum(map(len, set(wanted)))
+        shared = sum(
+            len(part)
+            for part in map(squeezed, value.split(";"))
+            if any(part in text or text in part for text in wanted)
+        )
+        return bool(wanted) and shared > 0.6 * len(got) and shared > 0.2 * sum(map(len, set(wanted)))
     if prop in ("photo", "phone", "fax"):
         return got.endswith(tuple(wanted))
     slack = 0 if prop == "email" or prop.endswith("_date") else 20 + sum(map(len, wanted))

@@ -24,12 +24,12 @@ from peerlode_extractor.pages.tokens import TAGS
 from peerlode_extractor.pages.training.alignment import right_among, tags_of
 from peerlode_extractor.pages.training.examples import Example
 from peerlode_extractor.pages.training.vocabulary import FEWEST_SITES, Vocabulary
-from peerlode_extractor.pages.trees import Trees, matrix_of
+from peerlode_extractor.pages.trees import DEPTH, Trees, matrix_of, squashed
 from peerlode_extractor.pages.weights import FAMILIES, Models
 
 INNER_FOLDS = 2
 GENERATED_WEIGHT = 0.3  # of a generated page, against a real one
-ANNOTATED_WEIGHT = 0.5  # of an ArnetMiner page, which has lost its markup and follows other conventions
+ANNOTATED_WEIGHT = 0.3  # of an ArnetMiner page, which has lost its markup and follows other conventions
 
 Passage = tuple[list[list[str]], list[str]]  # its tokens' features, and their tags
 Judged = tuple[dict[str, float], bool, float]  # a candidate's features, whether it is right, and its weight
@@ -119,20 +119,23 @@ def fit_trees(judged: Sequence[Judged]) -> Trees:
     rows, answers, weights = zip(*judged, strict=True)
     names = sorted(name for name, count in Counter(name for row in rows for name in row).items() if count >= 5)
     model = GradientBoostingClassifier(
-        n_estimators=160,
-        learning_rate=0.06,
-        max_depth=5,
+        loss="exponential",
+        n_estimators=180,
+        learning_rate=0.05,
+        max_depth=DEPTH,
         min_samples_leaf=8,
         subsample=0.6,
-        max_features=0.12,
+        max_features=0.15,
         init="zero",
         random_state=0,
     )
-    model.fit(matrix_of(rows, {name: column for column, name in enumerate(names)}), answers, sample_weight=weights)
-    return exported(model, names)
+    matrix = matrix_of(rows, {name: column for column, name in enumerate(names)})
+    linear = LogisticRegression(C=0.5, solver="liblinear", tol=0.01).fit(squashed(matrix), answers, weights)
+    return exported(model.fit(matrix, answers, weights), linear, names)
 
 
-def exported(model: GradientBoostingClassifier, names: list[str]) -> Trees:
+def exported(model: GradientBoostingClassifier, linear: LogisticRegression, names: list[str]) -> Trees:
+    """The mean of the two models' log-odds. Under the exponential loss, the trees already add up to half of theirs."""
     trees = [estimator.tree_ for estimator in model.estimators_[:, 0]]
     roots = np.cumsum([0, *(tree.node_count for tree in trees[:-1])])
     children = [
@@ -146,6 +149,8 @@ def exported(model: GradientBoostingClassifier, names: list[str]) -> Trees:
         np.concatenate([tree.threshold for tree in trees]).astype(np.float32),
         np.concatenate(children).astype(np.int32),
         np.concatenate([tree.value.ravel() * model.learning_rate for tree in trees]).astype(np.float32),
+        (linear.coef_[0] / 2).astype(np.float32),
+        np.array(linear.intercept_[0] / 2),
     )
 
 

@@ -10,7 +10,7 @@ from peerlode_extractor.pages.training.examples import Example
 from peerlode_extractor.pages.training.generated import layouts
 from peerlode_extractor.pages.training.generated.people import Person
 
-PAGES = 400
+PAGES = 240
 
 
 def generated(count: int = PAGES) -> list[Example]:

@@ -11,6 +11,8 @@ _CLAUSES = """
 |{T} in {M} at {U} ({S}-{Y})|{T} from {U} ({Y}), majoring in {M}
 |{T} in {M} at {U}, advised by Prof. {someone}, in {Y}
 |{T} at {U} under the supervision of Professor {someone} and Dr. {someone}|{T} in {Y} in {M} at {U}|{T} ({M}) from {U}
+|{T} (Hons) in {M} from {U} in {Y}|{T} in {M} with distinction at {U}, {place} ({Y})|{T} in {M} ({Y}) from {U}
+|{T} from {U} in {Y}, with a thesis on {topic}|{T} in {M} with a minor in Music at {U}
 """
 _ENTRIES = """
 {T} in {M}, {U}, {Y}|{T}, {M}, {U}, {Y}|{T}, {U}, {Y}|{Y}: {T} in {M}, {U}|{S} - {Y}, {T}, {U}, {place}
@@ -45,6 +47,9 @@ def told(person: Person, template: str, degree: Degree, is_earned: bool = True) 
 def education(person: Person) -> str:
     is_table = person.chance(0.2)
     template = person.pick(_ROWS if is_table else _ENTRIES)
+    if person.chance(0.1):  # all on one line
+        template = person.pick("{T} ({U})|{T}, {U}, {Y}|{T} {Y}, {U}")
+        return f"<p>{person.pick('; |, ').join(told(person, template, degree) for degree in person.degrees)}</p>"
     entries = [told(person, template, degree) for degree in person.degrees]
     if person.stage == "student" and "{Y}" in template:
         entries.insert(
@@ -76,7 +81,7 @@ def biography(person: Person, has_degrees: bool) -> str:
         opening = (
             f"{his.title()} research interests include|{his.title()} research focuses on"
             f"|{he} {am} broadly interested in|{his.title()} main areas of research are"
-            f"|{his.title()} work lies at the intersection of"
+            f"|{his.title()} work lies at the intersection of|Research interests:|{his.title()} research spans"
         )
         *others, last = (person.say("interests", interest) for interest in person.interests)
         sentences.append(f"{person.pick(opening)} {', '.join(others)}{person.pick(',|')} and {last}.")
@@ -85,6 +90,8 @@ def biography(person: Person, has_degrees: bool) -> str:
         f"|{he} {am} an Associate Editor of the Journal of {person.subject()}."
         f"|We are looking for PhD students and a postdoc in {person.topic()} for Fall {person.now + 1}."
         f"|{he} received the Best PhD Thesis Award from {person.company()} in {person.now - 3}."
+        f"|After {his} PhD, {he} joined {person.company()} in {person.now - 4}."
+        f"|During {his} PhD, {he} interned at {person.company()} and visited {person.university()}."
         f"|{he} {am} interested in hearing from you."
         f"|{he} directed the MSc in {person.subject()} from {person.now - 6} to {person.now - 2}.|||"
     )
@@ -143,6 +150,11 @@ def _degrees(person: Person, he: str, his: str) -> str:
         years = f" in {' and '.join(str(degree.year) for degree in group)}, respectively" * has_years
         titles = " and ".join(degree.title for degree in group)
         clauses = [f"{titles} degrees{f' in {first.major}' * has_major} from {first.university}{years}"]
+    elif person.chance(0.15):
+        form = person.pick(
+            f"In {{Y}}, {he} {verb} {his} {{T}} from {{U}}.|{he} graduated from {{U}} in {{Y}} with a {{T}} in {{M}}."
+        )
+        return " ".join(told(person, form, degree) for degree in degrees)
     else:
         clauses, rest = [], degrees
     template = person.pick(_CLAUSES)

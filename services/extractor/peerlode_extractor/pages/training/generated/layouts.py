@@ -58,7 +58,7 @@ def homepage(person: Person) -> str:
         "body": _body(person),
     }
     title = person.pick(
-        f"{person.name}|{person.name}|{person.name}'s Home Page|About - {person.name}"
+        f"{person.name}|{person.name}|{person.name}'s Home Page|Biography|About - {person.name}"
         f"|{person.name} - {person.word()} University|Home"
     )
     return f"<title>{title}</title>{_json_ld(person)}" + frame.format(
@@ -69,7 +69,7 @@ def homepage(person: Person) -> str:
 def other_page(person: Person) -> tuple[str, str]:
     """The URL and markup of a page that names the person and is not about them."""
     topic, author = person.topic().title(), f"<p>{person.name}, {person.someone()}</p>"
-    other = Person(person.random)
+    other, side = Person(person.random), f"<aside><h3>{person.name}</h3>{person.position}<br>{person.employer}</aside>"
     path, title, body = person.random.choice([
         ("publications/", f"Publications - {person.name}", f"<h1>Publications</h1>{careers.papers(person, 12)}"),
         ("teaching/cs214.html", f"CS 214: {topic}", (
@@ -91,6 +91,10 @@ f"<h1>Advances in {topic}</h1>{author}<h2>Abstract</h2><p>We propose a new metho
         ("seminar/", "Seminar", (
 f"<h1>Seminar: {topic}</h1>Speaker: {person.name}, {person.employer}<br>Date: 3 May, 4 pm<h2>Abstract"
             f"</h2>In this talk we discuss {topic}."
+)),
+        ("talks/", f"Talks - {person.name}", f"{side}<h1>Talks</h1>{careers.news(person)}{careers.papers(person)}"),
+        ("teaching/", f"Teaching | {person.name}", (
+f"{side}<h1>Teaching</h1><ul><li>{topic}, Fall 2024<li>{person.subject()}, Spring 2023</ul>"
 )),
         ("", "", ""),
     ])  # fmt: skip

@@ -88,6 +88,7 @@ class Person:
             if self.is_old or self.chance(0.4)
             else f"https://{self.user.replace('.', '')}.github.io/|https://www.{self.given}{self.family}.com/"
         ).lower()
+        self.url += self.pick("|||||bio.html|about/|professor.html") * self.url.endswith("/")
         self.interests = random.sample(_options(_TOPICS), random.randint(2, 5))
         self.now = 2008 if self.is_old else 2025
         self.degrees = self._degrees()  # the latest first
