@@ -87,6 +87,7 @@ def test_the_current_post_is_not_a_former_one_or_another_persons(read, body):
 def test_absent_facts_stay_absent(read):
     assert read(
         TOP + "<p>I am a PhD student in Physics at Tarnmouth University, advised by Professor Ivo Brandreth."
+        "<p>My personal interests include sailing, chess and pottery."
         "<h2>News</h2><p>May 2024: Milo Farrowgate received his M.S. from Elderglen University."
         "<footer><img src=logo.png>Write to webmaster@example.edu. ISBN 978-3-16-148410-0</footer>"
     ) == {"position": "PhD student", "affiliation": "Tarnmouth University"}

@@ -114,7 +114,7 @@ def test_a_users_pages_teach_the_models_and_leave_no_names_in_them(tmp_path):
         facts = {"position": "Lecturer", "affiliation": ["Tarnmouth University"], "phone": f"541-555-014{number}"}
         rows.append({"file": f"{given}.html", "name": f"{given} Quillfeather", **facts})
     (tmp_path / "labels.jsonl").write_text("\r\n".join(map(json.dumps, rows[1:])), "utf-8-sig")
-    fitting.fit(read_folder(tmp_path) + generated(36)).save(tmp_path / "models")
+    fitting.fit(read_folder(tmp_path) + generated(16)).save(tmp_path / "models")
 
     page = Page("", (tmp_path / "Ada.html").read_bytes())
     assert Extractor().extract(page, "Ada Quillfeather").values["phone"].text == "541-555-0100"

@@ -21,6 +21,7 @@ _INTRODUCTION = re.compile(
 _TELLING = word_set(
     "interests interest interested research areas work works study studies expertise keywords specializes"
 )
+_PASTIMES = re.compile(r"(?:personal|outside|non-academic|(?<!and )teaching) interests|hobbies|(?:spare|free) time")
 _ASIDE = re.compile(
     r"(?i),? (?:with (?:a |an |the )?(?:\w+ )?(?:focus|emphasis|applications?|interests?|goal|aim)|especially"
     r"|particularly"
@@ -41,7 +42,7 @@ def candidates(tagged: Tagged) -> Iterator[Candidate]:
     reading = tagged.reading
     for start, end in reading.sentences:
         words = reading.words(start, end)
-        if _TELLING.isdisjoint(words):
+        if _TELLING.isdisjoint(words) or _PASTIMES.search(" ".join(words[:8])):
             continue
         text = reading.line(start).text
         if found := _INTRODUCTION.search(text, reading.tokens[start].start, reading.tokens[end - 1].end):
@@ -52,7 +53,8 @@ def candidates(tagged: Tagged) -> Iterator[Candidate]:
     for number, section in enumerate(reading.sections):
         if section == "interests" and (not number or reading.sections[number - 1] != section):
             title = reading.document.lines[number].text.lower()
-            if not title.partition(":")[2] and "menu" not in reading.document.lines[number].hints:
+            is_other = _PASTIMES.search(title) or "menu" in reading.document.lines[number].hints
+            if not title.partition(":")[2] and not is_other:
                 is_named = title.strip(" :") != "research"
                 yield from _candidate(
                     tagged, _items(reading, number + 1), {"listed": 1, "named": is_named}, 0.3 + 0.8 * is_named
@@ -63,7 +65,8 @@ def candidates(tagged: Tagged) -> Iterator[Candidate]:
         by_line[line] = [*by_line.pop(line - 1, []), *by_line.get(line, []), span]
     for spans in by_line.values():
         first = spans[0].start
-        if not _TELLING.isdisjoint(reading.words(reading.sentence(first).start, first)):
+        opening = reading.words(reading.sentence(first).start, first)
+        if not _TELLING.isdisjoint(opening) and not _PASTIMES.search(" ".join(opening)):
             yield from _candidate(tagged, spans, {"tagged": 1}, -0.2)
     if "interests" in tagged.declared:
         yield declared("interests", tagged.declared["interests"])

@@ -116,6 +116,8 @@ def judged_of(example: Example, tagged: Tagged) -> Iterator[tuple[str, Judged]]:
 
 
 def fit_trees(judged: Sequence[Judged]) -> Trees:
+    if all(is_right for _, is_right, _ in judged):  # a classifier needs a wrong candidate too: a blank one
+        judged = [*judged, ({}, False, 1.0)]
     rows, answers, weights = zip(*judged, strict=True)
     names = sorted(name for name, count in Counter(name for row in rows for name in row).items() if count >= 5)
     model = GradientBoostingClassifier(
