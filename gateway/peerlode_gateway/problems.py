@@ -151,7 +151,8 @@ def _methods(request: Request) -> list[str]:
     """Of every route with the path that fits best. The router names only the first route's."""
     routes = iter_route_contexts(request.app.routes)
     fitting = [route for route in routes if route.methods and route.path_regex.match(request.scope["path"])]
-    return sorted({method for route in fitting if route.path == fitting[0].path for method in route.methods or ()})
+    best = min((str(route.path) for route in fitting), key=lambda path: "{" in path, default="")
+    return sorted({method for route in fitting if route.path == best for method in route.methods or ()})
 
 
 def _printable(text: str) -> str:

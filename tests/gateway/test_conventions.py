@@ -68,7 +68,7 @@ def test_a_value_of_another_type_is_not_guessed_at(scratch, field, value):
 def test_a_wrong_method_is_told_all_the_right_ones(scratch):
     answer = scratch.put("/v1/imports")
     assert (answer.status_code, answer.headers["allow"]) == (405, "GET, POST")
-    assert scratch.put("/v1/people/lookup").headers["allow"] == "POST"
+    assert scratch.put("/v1/topics/infer").headers["allow"] == "POST"
 
 
 @pytest.mark.parametrize("encoding", ["gzip", "identity"])

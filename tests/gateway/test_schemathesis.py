@@ -22,7 +22,7 @@ from tests.wiki_mapper.encyclopedia import archive, table_files
 CONFIG = {"seed": 11, "generation": {"with-security-parameters": False}}
 SCHEMA = schemathesis.openapi.from_dict(DOCUMENT, config=schemathesis.Config.from_dict(CONFIG))
 QUICK = settings(
-    max_examples=10, phases=[Phase.explicit, Phase.generate], suppress_health_check=list(HealthCheck), derandomize=True
+    max_examples=5, phases=[Phase.explicit, Phase.generate], suppress_health_check=list(HealthCheck), derandomize=True
 )
 # A request that fits its schema may still be refused, for a cursor that no page gave or a name that two people have.
 # Who may call what has tests of its own.

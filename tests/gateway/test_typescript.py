@@ -1,12 +1,13 @@
 import json
 import os
+import secrets
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
-KEY = "a-key-for-the-typescript-client-0123456789"
+KEY = secrets.token_hex(32)
 
 
 @pytest.mark.skipif(not shutil.which("npm"), reason="needs Node and npm")
