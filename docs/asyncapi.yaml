@@ -27,7 +27,7 @@ components:
   messages:
     living:
       summary: The person's whole public state.
-      bindings: {kafka: {key: {$ref: "#/components/schemas/PersonId"}}}
+      bindings: {kafka: {key: {type: string, pattern: "^pl-p[0-9]+$", description: The person id.}}}
       headers:
         allOf: [{$ref: "#/components/schemas/Headers"}]
         required: [content-type]
@@ -40,7 +40,7 @@ components:
           merged_into: {type: "null"}
     merged:
       summary: The id now stands for another person. An undo or a restore may create it again.
-      bindings: {kafka: {key: {$ref: "#/components/schemas/PersonId"}}}
+      bindings: {kafka: {key: {type: string, pattern: "^pl-p[0-9]+$", description: The person id.}}}
       headers:
         allOf: [{$ref: "#/components/schemas/Headers"}]
         required: [content-type]
@@ -53,7 +53,7 @@ components:
           merged_into: {$ref: "#/components/schemas/PersonId"}
     gone:
       summary: The person has no paper left, or was erased. Delete your copy.
-      bindings: {kafka: {key: {$ref: "#/components/schemas/PersonId"}}}
+      bindings: {kafka: {key: {type: string, pattern: "^pl-p[0-9]+$", description: The person id.}}}
       headers:
         allOf: [{$ref: "#/components/schemas/Headers"}]
         required: [content-type]
@@ -66,7 +66,7 @@ components:
           merged_into: {type: "null"}
     tombstone:
       summary: Follows an erasure, and has no value at all. After compaction it is all that is left. Delete your copy.
-      bindings: {kafka: {key: {$ref: "#/components/schemas/PersonId"}}}
+      bindings: {kafka: {key: {type: string, pattern: "^pl-p[0-9]+$", description: The person id.}}}
       headers:
         allOf: [{$ref: "#/components/schemas/Headers"}]
         properties:

@@ -4,7 +4,7 @@ import os
 import stat
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -38,7 +38,7 @@ _ONLY: dict[tuple[str, str], Callable[[Any], Any]] = {
 def save(settings: Settings, file: IO[bytes]) -> tuple[int, list[int]]:
     """Returns how many papers it holds, and the imports that had not ended."""
     with ExitStack() as stack:
-        with ExitStack() if settings.database_url else swapping.settled(settings.data):
+        with nullcontext() if settings.database_url else swapping.steady(settings.data):
             opened = {name: found for name in HELD if (found := stack.enter_context(_snapshot(settings, name)))}
         if HELD[0] not in opened:
             raise _no_network(settings)

@@ -3,24 +3,27 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 from filelock import FileLock
 
 UNPACKED = "restoring"  # where a backup is made ready
+_LOCK = "restore-lock"
 _READY = "restored"  # renaming it to this decides the restore; whoever opens the data folder next can finish it
 
 
 @contextmanager
 def settled(data: Path) -> Iterator[None]:
     """No other process restores meanwhile, and none has left anything half done."""
-    if not data.is_dir():
-        yield
-        return
-    with FileLock(data / "restore-lock"):
+    with FileLock(data / _LOCK):
         _finish(data)
         yield
+
+
+def steady(data: Path) -> AbstractContextManager[None]:
+    """The same for a reader, who may be another user, and so makes no file."""
+    return settled(data) if (data / _LOCK).exists() else nullcontext()
 
 
 def recover(data: Path) -> None:
