@@ -51,13 +51,17 @@ export function drawGraph({ label, width, height, nodes, edges }) {
     const { person, x, y, radius, kind, note } = node;
     const [on, off] = [() => highlight(node), () => highlight(null)];
     const description = [person.name, note].filter(Boolean).join(", ");
-    const link = { href: person.id && at`/people/${person.id}`, "aria-label": description };
+    const link = { href: person.id && at`/people/${person.id}` };
     return svg(
       `a.node.${tintOf(person.id)}`,
       { ...link, class: kind, onpointerenter: on, onpointerleave: off, onfocus: on, onblur: off },
       svg("title", description),
       svg("circle", { cx: x, cy: y, r: radius }),
-      svg("text.initials", { x, y, dy: "0.35em", "font-size": radius * 0.8 }, initials(person.name)),
+      svg(
+        "text.initials",
+        { x, y, dy: "0.35em", "font-size": radius * 0.8, "aria-hidden": "true" },
+        initials(person.name),
+      ),
       nameLines(person.name).map((line, place) =>
         svg("text.caption", { x, y: y + radius + LINE_HEIGHT * (place + 1) }, line),
       ),

@@ -61,13 +61,12 @@ export default function importsPage({ signal }) {
   }
 
   function follow(card, found) {
-    const bar = progress(
-      found.job,
-      action("Cancel", () => change(`${pathOf(found)}/cancel`), "small"),
-    );
+    const cancel = action("Cancel", () => change(`${pathOf(found)}/cancel`), "small");
+    const bar = progress(found.job, cancel);
     const tally = h("span", moment(found.job.created_at));
     const onState = ({ job, read }) => {
       bar.show(job);
+      cancel.hidden = job.stage !== "reading"; // what has been read goes on into the network
       tally.textContent = `${count(read, "paper")} read`;
     };
     fill(card, heading(found.filename, tally), bar).setAttribute("aria-busy", "true");

@@ -31,12 +31,11 @@ async function run(call, place) {
 function candidates(result, notices) {
   const [{ matches, set_aside, unidentified_authors }] = result.items;
   return [
-    remarks([...notices, ...result.notices]),
-    unidentified(
-      unidentified_authors,
-      "Conflicts with these authors could not be fully checked. Add an institution, an ORCID or an id.",
+    remarks(
+      [...notices, ...result.notices],
+      unidentified(unidentified_authors, "Authors who were not identified"),
+      unidentified(result.reviewers, "Reviewers who were not identified"),
     ),
-    unidentified(result.reviewers, "These members of the pool were not identified."),
     panel(
       "Candidates",
       matches.length ? matchList(matches) : nothing("Nobody without a conflict has written anything like it."),

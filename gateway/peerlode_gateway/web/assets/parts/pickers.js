@@ -54,7 +54,7 @@ export function searchBox(q = "", kept = {}, autofocus = false) {
   return h("form.searchbox", { role: "search", onsubmit }, lens(), box, h("button.button.primary", "Search"));
 }
 
-/** Its `person()` gives the id of who was picked, or of the one holder of a typed name, or else what was typed. */
+/** Its `person()` gives the id of who was picked, or of the one holder of a typed name, or else a typed id. */
 export function personPicker(name, chosen, onPick = () => {}) {
   const box = combobox(
     { name, value: chosen?.name, required: true, placeholder: "Start typing a name" },
@@ -69,7 +69,9 @@ export function personPicker(name, chosen, onPick = () => {}) {
     const holders = items.filter((person) => folded(person.name) === folded(typed));
     if (holders.length > 1)
       throw new ApiError(400, `Several people are called ${typed}. Pick one from the suggestions.`);
-    return (holders[0] ?? (items.length === 1 ? items[0] : null))?.id ?? typed;
+    if (!holders.length && (items.length || typed.includes(" ")))
+      throw new ApiError(400, `Nobody has just the name ${typed}. Pick from the suggestions.`);
+    return holders[0]?.id ?? typed;
   };
   return box;
 }

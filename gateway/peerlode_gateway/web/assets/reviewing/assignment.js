@@ -62,18 +62,14 @@ export async function assignment(path, notices, again) {
   const expiry = h("p.small", "The server keeps it encrypted until you delete it or it expires.");
   return [
     panel("The assignment is ready", [totals, expiry], { actions: again }),
-    remarks([...notices, ...result.notices]),
-    unidentified(
-      result.reviewers,
-      "These members of the pool were not identified, so their match with every manuscript is 0.",
-    ),
+    remarks([...notices, ...result.notices], unidentified(result.reviewers, "Reviewers who were not identified")),
     columns(
       panel(
         "Manuscripts",
         [paged(`${path}/result`, { limit: 20 }, { list: "ul.papers", item: manuscript }), rules(result)],
         { note: "Open one for its evidence and conflicts" },
       ),
-      [downloads(path), panel("Loads", batched(members, 20, "ul.shares", load))],
+      [h("div.leads", downloads(path)), panel("Loads", batched(members, 20, "ul.shares", load))],
     ),
   ];
 }

@@ -5,7 +5,6 @@ import { fold } from "../parts/forms.js";
 import { badge } from "../parts/frames.js";
 import { paperLine, paperList } from "../parts/papers.js";
 import { personFacts, personLink, personRow } from "../parts/people.js";
-import { notice } from "../parts/states.js";
 import { meter } from "../parts/subjects.js";
 
 const VERDICTS = {
@@ -53,27 +52,38 @@ export const matchList = (matches) => h("ol.matches", matches.map(matchRow));
 
 /** Those whom the network does not know, or cannot tell from a namesake. */
 export function unidentified(parties, heading) {
-  const candidate = (person) => [personLink(person), " (", joined([person.id, personFacts(person)], " · "), ")"];
+  const candidate = (person) =>
+    h("li", personLink(person), " ", h("span.small", joined([person.id, personFacts(person)], " · ")));
   const item = (party) =>
     h(
       "li",
       h("strong", personOf(party).name),
       party.state === "unknown"
         ? " is not in the network."
-        : [
-            " may be ",
-            joined(
-              party.candidates.map((one) => h("span", candidate(one))),
-              " or ",
-            ),
-            ".",
-          ],
+        : [" could be several people.", fold("Who they might be", h("ul", party.candidates.map(candidate)))],
     );
   const lost = parties.filter(({ state }) => state !== "found");
-  return lost.length > 0 && h("div.notice.warn", h("p", heading), h("ul.evidence", lost.map(item)));
+  return (
+    lost.length > 0 &&
+    fold(
+      `${heading} (${lost.length})`,
+      h("ul.evidence", lost.map(item)),
+      h("p.small", "An institution, an ORCID or an id settles who is meant."),
+    )
+  );
 }
 
-export const remarks = (notices) => [...new Set(notices)].map((text) => notice(text));
+/** All that a chair should know before trusting a result, in one place. */
+export const remarks = (notices, ...folds) =>
+  (notices.length > 0 || folds.some(Boolean)) &&
+  h(
+    "div.notice.warn.remarks",
+    h(
+      "ul.evidence",
+      [...new Set(notices)].map((text) => h("li", text)),
+    ),
+    folds,
+  );
 
 export const rules = (result) =>
   result.rules.length > 0 &&
