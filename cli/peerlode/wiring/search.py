@@ -1,5 +1,6 @@
 """Search."""
 
+import gc
 from importlib import import_module
 
 from peerlode.wiring import CHANGES, MODELS, Parts, Reader, Site
@@ -21,6 +22,7 @@ MIGRATIONS = store.MIGRATIONS
 
 def assemble(site: Site) -> Parts:
     settings, folder, database, clients = site.settings, site.folder, site.database, site.clients
+    gc.set_threshold(50_000)  # or a search's thousands of short-lived hits would set off full collections
     if database.is_shared:  # a new replica compiles them before it is ready, and not during a search
         import_module("peerlode_search.kernels")
     library = Library(settings, folder, database)

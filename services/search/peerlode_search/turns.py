@@ -1,4 +1,4 @@
-"""Searches take turns. More threads than cores would only fight over the interpreter, and all would end later."""
+"""Searches take turns. Many threads would only fight over the interpreter, and all would end later."""
 
 import os
 from collections.abc import Callable
@@ -15,8 +15,8 @@ WHILE_WAITING = 16  # for Elasticsearch and other services
 
 class Turns:
     def __init__(self, settings: Settings) -> None:
-        cores = min(max(os.cpu_count() or 1, 2), MOST_AT_ONCE)
-        self._threads = ThreadPoolExecutor(WHILE_WAITING if settings.elasticsearch_url else cores, "searching")
+        at_once = min((os.cpu_count() or 1) + 1, MOST_AT_ONCE)  # the one more has work ready for the interpreter
+        self._threads = ThreadPoolExecutor(WHILE_WAITING if settings.elasticsearch_url else at_once, "searching")
 
     def take(self, search: Callable[[], T]) -> T:
         """First come, first served."""
