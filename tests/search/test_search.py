@@ -151,6 +151,7 @@ def test_titles_are_embedded_when_an_encoder_comes_and_again_when_they_change(se
         server.settle()
         assert names(server.read(EXPERTS, **query)) == ["Ona Velt"]
         server.load([paper | {"title": "Steel bridges"}])
+        assert titles(server.read(PAPERS, q="steel")) == ["Steel bridges"]
         assert not names(server.read(EXPERTS, **query))
 
 

@@ -26,6 +26,7 @@ class Edition:
         self._database, self._indexes, self.stamp, self.catalogue = database, indexes, stamp, catalogue
         self._counts: dict[tuple[str, ...], int] = {}
         self._everything = Filter()
+        self.summaries: dict[int, bytes] = {}  # of papers that were shown; a change to any comes with a new edition
 
     @cached_property
     def careers(self) -> Careers:

@@ -9,17 +9,18 @@ import numpy as np
 from peerlode_core import paging, pools
 from peerlode_core.arrays import Array
 from peerlode_core.rosters import Confinement
-from peerlode_core.stubs.common.v1.common_pb2 import Page, TopicShare
+from peerlode_core.stubs.common.v1.common_pb2 import Page, PaperSummary, TopicShare
 from peerlode_core.stubs.disambiguator.v1.network_pb2 import SummarizeRequest, SummarizeResponse
 from peerlode_core.stubs.disambiguator.v1.network_pb2_grpc import NetworkServiceStub
 from peerlode_core.stubs.search.v1 import search_pb2 as pb
 from peerlode_core.text import term, terms, words
 from peerlode_core.topics import TopicModel
 from peerlode_search.edition import Edition
-from peerlode_search.ranking import Matches, Ranking
+from peerlode_search.ranking import Ranking
 
 PAPERS_SHOWN, TOPICS_SHOWN, AUTHORS_SHOWN, WORDS_SHOWN = 3, 3, 5, 12
 LONGEST_PASSAGE = 400
+MOST_SUMMARIES = 200_000  # that are remembered
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z])")
 
 
@@ -39,7 +40,11 @@ class Hits:
         self._model, self._wanted = model, wanted
         shown, self.next_cursor = paging.slice_of(range(len(ranked.things)), page)
         self.things, self._scores = ranked.things[list(shown)], ranked.scores[list(shown)].tolist()
-        self._evidence = ranked.evidence(self.things)
+        self._evidence, self._papers = ranked.evidence(self.things), dict[int, PaperSummary]()
+        self._bests = [
+            list(zip(self._catalogue.ids[rows[:PAPERS_SHOWN]].tolist(), shares[:PAPERS_SHOWN].tolist(), strict=True))
+            for rows, shares in self._evidence
+        ]
 
     def experts(self, pool: Mapping[int, str]) -> dict[int, pb.Expert]:
         people = self.things.tolist()
@@ -50,11 +55,11 @@ class Hits:
                 source_id=pools.source_id(pool, person, summary),
                 score=score,
                 matching_papers=len(evidence.rows),
-                papers=self._best(evidence, found),
+                papers=self._best(best),
                 topics=topics,
             )
-            for person, score, evidence, topics in zip(
-                people, self._scores, self._evidence, self._topics("people", self.things), strict=True
+            for person, score, evidence, best, topics in zip(
+                people, self._scores, self._evidence, self._bests, self._topics("people", self.things), strict=True
             )
             if person in found.people
         }
@@ -67,11 +72,11 @@ class Hits:
                 venue=found.venues[venue],
                 score=score,
                 matching_papers=len(evidence.rows),
-                papers=self._best(evidence, found),
+                papers=self._best(best),
                 topics=topics,
             )
-            for venue, score, evidence, topics in zip(
-                venues, self._scores, self._evidence, self._topics("venues", self.things), strict=True
+            for venue, score, evidence, best, topics in zip(
+                venues, self._scores, self._evidence, self._bests, self._topics("venues", self.things), strict=True
             )
             if venue in found.venues
         ]
@@ -84,7 +89,7 @@ class Hits:
         columns = ids.tolist(), rows, teams, self._scores, self._edition.texts(rows), self._topics("papers", ids)
         return [
             pb.PaperHit(
-                paper=found.papers[paper],
+                paper=self._papers[paper],
                 authors=[authors[person] for person in team if person in authors],
                 author_count=catalogue.team_sizes[row],
                 score=score,
@@ -92,23 +97,29 @@ class Hits:
                 words=self._words(f"{title} {abstract}"),
                 passage=self._passage(abstract),
                 topics=topics,
-                cited_by=self._best(evidence, found) if row not in evidence.rows else (),
+                cited_by=self._best(best) if row not in evidence.rows else (),
             )
-            for paper, row, team, score, (title, abstract), topics, evidence in zip(
-                *columns, self._evidence, strict=True
+            for paper, row, team, score, (title, abstract), topics, evidence, best in zip(
+                *columns, self._evidence, self._bests, strict=True
             )
-            if paper in found.papers
+            if paper in self._papers
         ]
 
     def _summarize(self, request: SummarizeRequest) -> SummarizeResponse:
-        best = chain(*(self._catalogue.ids[evidence.rows[:PAPERS_SHOWN]].tolist() for evidence in self._evidence))
-        request.papers.extend(set(best))
-        return self._network.Summarize(request)
+        """Also of the papers that are evidence. People are always asked for, since who may see them differs."""
+        kept, wanted = self._edition.summaries, {*request.papers, *(p for best in self._bests for p, _ in best)}
+        self._papers = {paper: PaperSummary.FromString(packed) for paper in wanted if (packed := kept.get(paper))}
+        request.papers[:] = wanted.difference(self._papers)
+        found = self._network.Summarize(request)
+        if len(kept) > MOST_SUMMARIES:
+            kept.clear()
+        for paper, summary in found.papers.items():
+            self._papers[paper], kept[paper] = summary, summary.SerializeToString()
+        return found
 
-    def _best(self, evidence: Matches, found: SummarizeResponse) -> list[pb.PaperEvidence]:
-        best = zip(self._catalogue.ids[evidence.rows[:PAPERS_SHOWN]].tolist(), evidence.scores.tolist(), strict=False)
+    def _best(self, best: list[tuple[int, float]]) -> list[pb.PaperEvidence]:
         return [
-            pb.PaperEvidence(paper=found.papers[paper], share=share) for paper, share in best if paper in found.papers
+            pb.PaperEvidence(paper=self._papers[paper], share=share) for paper, share in best if paper in self._papers
         ]
 
     def _topics(self, table: str, ids: Array) -> list[list[TopicShare]]:
