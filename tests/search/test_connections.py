@@ -41,7 +41,7 @@ def test_a_chain_shows_each_hops_shared_papers(server):
         ({"target": DEE, "max_hops": 2}, "a longer one does"),
         ({"target": ANA}, "same person"),
         ({"target": "Nobody Atall"}, "no person with the id or name"),
-        ({"target": DEE, "gamma": "nan"}, "Gamma is from"),
+        ({"target": DEE, "gamma": "nan"}, "gamma: "),
     ],
 )
 def test_no_chain_comes_with_the_reason(server, options, said):
