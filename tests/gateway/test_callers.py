@@ -14,7 +14,7 @@ def site(quick, example, tmp_path_factory):
         server.headers["Authorization"] = f"Bearer {key}"
         server.load(example.read_bytes())
         made = (server.post("/v1/keys", json={"name": name, "scopes": ["write"]}).json() for name in ("one", "other"))
-        server.writers = [{"Authorization": f"Bearer {one['secret']}"} for one in made]
+        server.writers = [{"Authorization": f"Bearer {one['key']}"} for one in made]
         yield server
 
 
@@ -31,7 +31,7 @@ def test_a_new_api_key_is_made_once_and_never_shown_again(site):
     headers = {"Idempotency-Key": str(uuid.uuid4())}
     first, again = (site.post("/v1/keys", json={"name": "twice"}, headers=headers) for _ in range(2))
     assert (first.status_code, again.status_code, again.headers["idempotent-replayed"]) == (201, 409, "true")
-    assert first.json()["secret"] not in again.text
+    assert first.json()["key"] not in again.text
     assert [key["name"] for key in site.read("/v1/keys")["items"]].count("twice") == 1
 
 
