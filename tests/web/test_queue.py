@@ -25,6 +25,17 @@ def test_either_answer_settles_a_doubt_and_undoing_it_brings_the_doubt_back(page
     assert name in doubted()
 
 
+def test_no_doubt_is_passed_over_when_a_decision_moves_the_list_up(page, site):
+    first, second = (one["person"]["name"] for one in site.read("/v1/doubts", limit=2)["items"])
+    page.route("**/v1/doubts?*", lambda route: route.continue_(url=route.request.url.replace("limit=10", "limit=1")))
+    press(visit(page, "/queue"), "Two people")
+    expect(page.locator(".settled")).to_contain_text(first)
+    press(page, "Show more")
+    expect(page.locator("li.doubt")).to_contain_text(second)
+    press(page.locator("#toasts"), "Undo")
+    expect(page.locator("li.doubt")).to_have_count(2)
+
+
 def test_a_waiting_homepage_is_given_to_its_owner_or_rejected(page, site):
     for number in 1, 2:
         sent = {"name": "Wei Lin", "filename": f"wei{number}.html"}

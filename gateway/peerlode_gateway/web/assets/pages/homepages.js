@@ -27,8 +27,12 @@ function homepageCard({ id, name, source, reason, facts: found, candidates }) {
       await change(at`/pages/${id}/accept`, { person: person.id });
       settle(card, h("span", "The page is now part of the profile of ", personLink(person), "."));
     };
-    const evidence = clues.some(Boolean) ? ["The page has ", joined(clues, ", "), "."] : "Only the name agrees.";
-    return h("li.line", h("div", personRow(person), h("p.small", evidence)), action("It is theirs", accept, "small"));
+    const evidence = clues.some(Boolean) && ["The page has ", joined(clues, ", "), "."];
+    return h(
+      "li.line",
+      h("div", personRow(person), evidence && h("p.small.clues", evidence)),
+      action("It is theirs", accept, "small"),
+    );
   };
   const card = h(
     "li.card.doubt",
