@@ -12,6 +12,7 @@ from peerlode_search.catalogue import Lists
 from peerlode_search.reviewing import filling, tables
 from peerlode_search.reviewing.affinity import BEST_PAPERS, Expertise, Texts, bag_of
 from peerlode_search.reviewing.library import Library
+from peerlode_search.reviewing.vault import Vault
 
 TITLES = "Coral bleaching in marine heatwaves", "Lithium dendrites in batteries", "Neural machine translation"
 
@@ -75,9 +76,12 @@ def test_only_an_idle_server_fills_the_cache(database, tmp_path, monkeypatch):
     with database.write() as connection:
         for name in store.INDEXED, store.SEARCHABLE, store.MODEL_POSITION:
             set_counter(connection, name, 1)
-    filler = filling.Filler(Settings(), tmp_path, database, lambda: False)
+    filler = filling.Filler(Settings(), tmp_path, database)
     assert not filler.is_pending()
     monkeypatch.setattr(filling, "QUIET_SECONDS", 0)
+    ticket = (elsewhere := Vault(database, 1)).create(0)
+    assert not filler.is_pending()
+    elsewhere.cancel(ticket)
     try:
         while filler.is_pending():
             filler.step()
