@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+KEYLESS = pytest.mark.embedded("a cluster has keys")
+
 
 @pytest.mark.parametrize(
     ("method", "path", "options", "status"),
@@ -27,8 +29,14 @@ import pytest
         ("POST", "/v1/experts/search", {"json": {"q": "x" * 200_000}}, 413),
         ("POST", "/v1/imports?source=a:b", {"content": b"x"}, 400),
         ("POST", "/v1/imports", {"files": {"file": b"x"}}, 415),
-        ("GET", "/v1/people", {"headers": {"host": "elsewhere.example"}}, 403),
-        ("POST", "/v1/imports", {"content": b"x", "headers": {"origin": "https://elsewhere.example"}}, 403),
+        pytest.param("GET", "/v1/people", {"headers": {"host": "elsewhere.example"}}, 403, marks=KEYLESS),
+        pytest.param(
+            "POST",
+            "/v1/imports",
+            {"content": b"x", "headers": {"origin": "https://elsewhere.example"}},
+            403,
+            marks=KEYLESS,
+        ),
     ],
 )
 def test_an_error_is_a_problem_with_a_cause(loaded, method, path, options, status):
@@ -131,4 +139,4 @@ def test_queries_go_on_while_a_training_runs_and_it_can_be_cancelled(empty, exam
 def test_an_upload_past_the_limit_is_refused_and_leaves_nothing(serve, tmp_path):
     with serve(tmp_path, max_upload_mb=1) as server:
         assert server.post("/v1/imports", content=json.dumps({"title": "x" * 1_100_000})).status_code == 413
-        assert server.read("/v1/imports")["items"] == list((tmp_path / "extractor/uploads").iterdir()) == []
+        assert server.read("/v1/imports")["items"] == list(tmp_path.glob("**/extractor/uploads/*")) == []

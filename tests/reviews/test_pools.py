@@ -64,6 +64,7 @@ def test_an_exclusion_lasts_until_it_is_lifted_and_leaves_conflicts_alone(networ
     assert "no author of" in network.post("/v1/exclusions", json={"person": "gita", "papers": ["w3"]}).json()["detail"]
 
 
+@pytest.mark.embedded("it opens the data folder")
 def test_an_institution_lists_its_present_people_or_also_its_former_ones(network):
     screening = Screening(Database.at(network.folder / "disambiguator/store.sqlite"))
 
@@ -93,7 +94,7 @@ def test_a_bad_call_is_refused_at_once_with_its_cause(network, manuscripts, opti
 
 
 def test_an_empty_network_knows_nobody_and_still_answers(tmp_path, serve, client):
-    with serve(tmp_path, encoder="none") as server, client(base_url=server.base_url) as empty:
+    with serve(tmp_path, encoder="none") as server, client(base_url=server.base_url, headers=server.headers) as empty:
         assert empty.result("reviewers", CORAL)["notices"] == ["Nobody is proposed for: m."]
         assert empty.result("panels", [{"title": "Coral", "fields": ["coral"]}])["items"][0]["uncovered_fields"]
         (outcome,) = empty.result("assignments", CORAL, ["a", "b"], per_paper=2)["items"]
