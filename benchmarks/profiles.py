@@ -4,9 +4,8 @@ DATA holds profiles/, and score.py lies beside it. Scores are cross-validated by
 
   values    score.py's F1 on the labelled homepages: .87. Rules and dictionaries were written with two thirds of the
             sites in view, which no fold can undo, so the third that was set aside is also scored alone.
-  pages     F1 of page identification, with and without the URL: .95.
+  pages     F1 of page identification, with and without the URL: .95. The names of WebKB's pages are guessed.
   spans     Span F1 on ArnetMiner's annotation, beside rules alone, a per-token SVM and the CRF without transitions.
-  alone     `values` for models that saw generated pages only, as `train-profiles` makes them without --corpus.
   speed     Pages a second of processor time, images aside: 50.
 """
 
@@ -104,16 +103,11 @@ def values(data: Path, count: int) -> None:
         print(f"Confidence {low} to {min(high, 1)}: {mean(right):.2f} of {len(right)} values are right")
 
 
-def alone(data: Path, _: int) -> None:
-    models = fitting.fit_extraction([page for page in generated() if page.has_facts])
-    found = (extracted(page, *models) for page in read_folder(data / "profiles/homepages"))
-    report(data, "Generated pages only", [{prop: value.text for prop, value in values.items()} for values in found])
-
-
 def pages(data: Path, count: int) -> None:
     real, made = [page for page in corpus.read_corpus(data / "profiles") if page.is_homepage is not None], generated()
     rows = {page: identification.features_of(page.document, page.name) for page in real + made}
     modern = {row["site"] for row in labels_of(data) if not row["site"].startswith("webkb")}
+    aside = set_aside(labels_of(data))
     # WebKB's labelled homepages are named by file, and belong in their university's fold.
     for page in real:
         page.site = (
@@ -124,13 +118,18 @@ def pages(data: Path, count: int) -> None:
     found: dict[bool, dict[Example, bool]] = {True: {}, False: {}}
     for train, test in folds(real, count):
         vocabulary = Vocabulary(train)
-        for with_url, answers in found.items():
-            svm = fitting.fit_svm(train + made, [rows[page] for page in train + made], vocabulary, with_url)
-            answers |= {page: svm.probability(rows[page]) >= 0.5 for page in test}
+        svms = {
+            url: fitting.fit_svm(train + made, [rows[page] for page in train + made], vocabulary, url) for url in found
+        }
+        for page in test:
+            is_headed = page.is_name_guessed or identification.is_headed_by(page.document, page.name)
+            for with_url, answers in found.items():
+                answers[page] = is_headed and svms[with_url and bool(page.document.url)].probability(rows[page]) >= 0.5
     parts = {
         "all": real,
         "WebKB": [p for p in real if p.site not in modern],
         "the others": [p for p in real if p.site in modern],
+        "the others, set aside": [p for p in real if p.site in aside],
     }
     for with_url, answers in found.items():
         for part, chosen in parts.items():
@@ -240,11 +239,11 @@ def speed(data: Path, _: int) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (values, pages, spans, alone, speed)}
+    parts = {part.__name__: part for part in (values, pages, spans, speed)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", metavar="part")
-    parser.add_argument("--folds", type=int, default=5)
+    parser.add_argument("--folds", type=int, default=3)
     arguments = parser.parse_args()
     for part in arguments.parts or parts:
         parts[part](arguments.data, arguments.folds)

@@ -13,6 +13,7 @@ from peerlode import output
 from peerlode.inputs import printable
 from peerlode.output import Format, FormatOption, messages
 from peerlode.session import settings_of
+from peerlode_core.errors import InvalidError
 from peerlode_extractor.pages.page import LARGEST_PAGE, Fetch, Page
 
 app = typer.Typer()
@@ -45,10 +46,11 @@ def profile(
     values = extractor.extract(first, name, fetch).values
     if not values:
         messages.print(f"The page gives no facts about {printable(name)}.")
-    rows = [
-        (prop, printable(v.text), v.confidence, printable(v.evidence), printable(v.source or page))
-        for prop, v in values.items()
-    ]
+    rows, last = [], ""
+    for prop, value in values.items():
+        evidence = "(as above)" if form is Format.TABLE and value.evidence == last else printable(value.evidence)
+        rows.append((prop, printable(value.text), value.confidence, evidence, printable(value.source or page)))
+        last = value.evidence
     columns = ["property", "value", "confidence", "evidence"]
     if form is Format.CSV or len({row[-1] for row in rows}) > 1:
         columns.append("source")
@@ -67,15 +69,21 @@ def train_profiles(
         Path | None, typer.Option(help="The research data sets that the shipped models learn from.")
     ] = None,
 ) -> None:
-    """Train the models that find and read homepages, on generated pages and on yours."""
-    from peerlode_extractor.pages.training import examples, fitting, generated
+    """Teach the models that find and read homepages with your own pages. With --corpus, rebuild them."""
+    from peerlode_extractor.pages.training import adapting, examples, fitting
     from peerlode_extractor.pages.training.corpus import read_corpus
+    from peerlode_extractor.pages.training.generated import generated
+    from peerlode_extractor.pages.weights import Models
 
-    labelled = [example for folder in pages or () for example in examples.read_folder(folder)]
-    labelled += read_corpus(corpus) if corpus else []
+    own = [example for folder in pages or () for example in examples.read_folder(folder)]
+    if not own and not corpus:
+        raise InvalidError("Name a folder of labelled pages, or --corpus.")
     out.mkdir(parents=True, exist_ok=True)
-    fitting.fit(labelled + generated.generated(), messages.print).save(out)
-    messages.print(f"Trained on {len(labelled):,} labelled pages and on generated ones. Use --profile-model {out}")
+    if corpus:
+        fitting.fit(own + read_corpus(corpus) + generated(), messages.print).save(out)
+    else:
+        adapting.adapted(Models.load(), own, generated()).save(out)
+    messages.print(f"Wrote the models. Use them with --profile-model {out}")
 
 
 def _saved_beside(folder: Path, link: str) -> Page | None:

@@ -21,7 +21,8 @@ from peerlode_extractor.pages.page import Page
 from peerlode_extractor.pages.tagging import Tagged
 from peerlode_extractor.pages.tokens import ALLOWED, TAGS, Type
 from peerlode_extractor.pages.training import fitting
-from peerlode_extractor.pages.training.examples import read_folder
+from peerlode_extractor.pages.training.adapting import adapted
+from peerlode_extractor.pages.training.examples import Example, read_folder
 from peerlode_extractor.pages.training.generated import generated
 from peerlode_extractor.pages.weights import SHIPPED, Models
 
@@ -102,7 +103,8 @@ def test_shipped_models_hold_no_names_or_contact_details():
     assert not [name for name in held if re.search(r"\d{3}|\w\w@\w\w", name)]
 
 
-def test_a_users_pages_teach_the_models_and_leave_no_names_in_them(tmp_path):
+@pytest.mark.parametrize("is_anew", [True, False])
+def test_a_users_pages_teach_the_models_and_leave_no_names_in_them(tmp_path, is_anew):
     rows = []
     for number, given in enumerate(["Ada", "Ivo", "Milo", "Bea", "Una", "Otto", "Vera", "Lena"]):
         markup = (
@@ -114,7 +116,8 @@ def test_a_users_pages_teach_the_models_and_leave_no_names_in_them(tmp_path):
         facts = {"position": "Lecturer", "affiliation": ["Tarnmouth University"], "phone": f"541-555-014{number}"}
         rows.append({"file": f"{given}.html", "name": f"{given} Quillfeather", **facts})
     (tmp_path / "labels.jsonl").write_text("\r\n".join(map(json.dumps, rows[1:])), "utf-8-sig")
-    fitting.fit(read_folder(tmp_path) + generated(16)).save(tmp_path / "models")
+    own, made = read_folder(tmp_path), generated(16)
+    (fitting.fit(own + made) if is_anew else adapted(Models.load(), own, made)).save(tmp_path / "models")
 
     page = Page("", (tmp_path / "Ada.html").read_bytes())
     assert Extractor().extract(page, "Ada Quillfeather").values["phone"].text == "541-555-0100"
@@ -122,6 +125,18 @@ def test_a_users_pages_teach_the_models_and_leave_no_names_in_them(tmp_path):
     assert not re.search(
         "quillfeather|zebulon|farrowgate|norvane|555", " ".join(names_in(Models.load(tmp_path / "models")))
     )
+
+
+def test_a_users_pages_teach_the_page_classifier():
+    def stub(name):
+        return Page("", f"<title>{name}</title><h1>{name}</h1><p>Professor<p>This is my home page.".encode())
+
+    own = [
+        Example(document_of(stub(name)), Name.of(name), name, is_homepage=False)
+        for name in ("Ivo Brandreth", "Bea Northcott", "Una Thistlewood")
+    ]
+    assert Extractor().choose([stub("Ada Quillfeather")], "Ada Quillfeather")
+    assert not Extractor(adapted(Models.load(), own, [])).choose([stub("Ada Quillfeather")], "Ada Quillfeather")
 
 
 @pytest.mark.parametrize(

@@ -18,13 +18,14 @@ _AT = re.compile(
 )
 _DOT = rf"(?: ?{_OPEN} ?(?:dot|dt|\.|point|punkt) ?{_CLOSE} ?| (?:dot|dt|\.) |(?-i:DOT)|\.)"
 _ENDING = r"(?:edu|com|org|net|gov|mil|int|info|name|dev|tech|eus|cat|science|[a-z]{2})"
+_LETTER = r"(?:(?![-_]{1,2}dot[-_])[a-z0-9-])"
 _HOST = re.compile(
-    rf"[{{(\[]?(?:[a-z0-9-]{{1,40}}[}})\]]?{_DOT}){{1,6}}{_ENDING}(?![\w/]|\.\w|-\w)"
+    rf"[{{(\[]?(?:{_LETTER}{{1,40}}[}})\]]?{_DOT}){{1,6}}{_ENDING}(?![\w/]|\.\w|-\w)"
     r"|(?-i:(?:[a-z]{2,20}[ .]){1,3}(?:edu|com|ac uk))\b(?!\.\w)|gmail\b(?!\.\w)",
     re.IGNORECASE,
 )
 _PLACEHOLDER = r"""[\[({<"“$]?(?:my[ _-]?)?(?:first|last|given|family|sur)[ _-]?(?:name|initial)[\])}>"”]?"""
-_PART = rf"(?:(?:{_PLACEHOLDER})|[\[{{<](?:first|last)[\]}}>]|[a-z0-9_+-])"
+_PART = rf"(?:(?:{_PLACEHOLDER})|[\[{{<](?:first|last)[\]}}>]|(?![-_]{{1,2}}dot[-_])[a-z0-9_+-])"
 _USER = re.compile(rf"(?<![\w.+-]){_PART}(?:{_DOT}?{_PART}){{0,63}}[}}\"”]?$", re.IGNORECASE)
 _NAME_PART = re.compile(rf"{_PLACEHOLDER}|[\[{{<]?\b(?:first|last)\b[\]}}>]?", re.IGNORECASE)
 _DOTS = re.compile(_DOT, re.IGNORECASE)

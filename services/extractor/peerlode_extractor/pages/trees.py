@@ -39,8 +39,11 @@ class Trees:
     bias: Array
 
     def probabilities(self, rows: Sequence[Mapping[str, float]]) -> Array:
-        matrix = np.ascontiguousarray(matrix_of(rows, self._columns))
-        offsets, nodes = np.arange(len(rows))[:, None] * matrix.shape[1], self.roots[None, :]
+        return self.of_matrix(matrix_of(rows, self.columns))
+
+    def of_matrix(self, matrix: Array) -> Array:
+        matrix = np.ascontiguousarray(matrix)
+        offsets, nodes = np.arange(len(matrix))[:, None] * matrix.shape[1], self.roots[None, :]
         for _ in range(DEPTH):
             is_above = matrix.take(offsets + self.tested.take(nodes)) > self.thresholds.take(nodes)
             nodes = self.children.take(2 * nodes + is_above)
@@ -48,5 +51,5 @@ class Trees:
         return np.asarray(1 / (1 + np.exp(-log_odds)))
 
     @cached_property
-    def _columns(self) -> dict[str, int]:
+    def columns(self) -> dict[str, int]:
         return {name: column for column, name in enumerate(self.features.tolist())}

@@ -55,7 +55,10 @@ def read_corpus(folder: Path) -> list[Example]:
 
 def read_webkb(folder: Path) -> list[Example]:
     documents = ((row, _document(row)) for row in _rows(folder / "webkb.jsonl.gz"))
-    return [Example(page, guessed_name(page), row["site"], is_homepage=row["is_homepage"]) for row, page in documents]
+    return [
+        Example(page, guessed_name(page), row["site"], is_homepage=row["is_homepage"], is_name_guessed=True)
+        for row, page in documents
+    ]
 
 
 def read_tagged(folder: Path) -> list[Example]:

@@ -29,6 +29,7 @@ class Example:
     unscored: frozenset[str] = frozenset(PROPERTIES)  # the properties that nobody labelled
     is_homepage: bool | None = True  # None if the page classifier is not to learn from it
     is_generated: bool = False
+    is_name_guessed: bool = False
     tags: list[str] | None = None  # of the tokens, if an annotator marked the spans
     marked: list[tuple[str, int, int]] = field(default_factory=list)  # those spans, counted in visible characters
 

@@ -15,6 +15,7 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 from sklearn.svm import LinearSVC
 from sklearn_crfsuite import CRF
 
+from peerlode_core.arrays import Array
 from peerlode_extractor.pages import features, identification
 from peerlode_extractor.pages.candidates import candidates_of, family_of
 from peerlode_extractor.pages.crf import Crf
@@ -30,6 +31,7 @@ from peerlode_extractor.pages.weights import FAMILIES, Models
 INNER_FOLDS = 2
 GENERATED_WEIGHT = 0.3  # of a generated page, against a real one
 ANNOTATED_WEIGHT = 0.3  # of an ArnetMiner page, which has lost its markup and follows other conventions
+NAMED_WEIGHT = 4  # of a page that comes with its person's name, as in use, against one of WebKB's many
 
 Passage = tuple[list[list[str]], list[str]]  # its tokens' features, and their tags
 Judged = tuple[dict[str, float], bool, float]  # a candidate's features, whether it is right, and its weight
@@ -115,12 +117,15 @@ def judged_of(example: Example, tagged: Tagged) -> Iterator[tuple[str, Judged]]:
             yield from ((family_of(prop), (rival.features, rival in right, weight)) for rival in rivals)
 
 
-def fit_trees(judged: Sequence[Judged]) -> Trees:
+def unzipped(judged: Sequence[Judged]) -> tuple[Sequence[dict[str, float]], Sequence[bool], Sequence[float]]:
     if all(is_right for _, is_right, _ in judged):  # a classifier needs a wrong candidate too: a blank one
         judged = [*judged, ({}, False, 1.0)]
     rows, answers, weights = zip(*judged, strict=True)
-    names = sorted(name for name, count in Counter(name for row in rows for name in row).items() if count >= 5)
-    model = GradientBoostingClassifier(
+    return rows, answers, weights
+
+
+def booster() -> GradientBoostingClassifier:
+    return GradientBoostingClassifier(
         loss="exponential",
         n_estimators=180,
         learning_rate=0.05,
@@ -131,28 +136,36 @@ def fit_trees(judged: Sequence[Judged]) -> Trees:
         init="zero",
         random_state=0,
     )
+
+
+def fit_trees(judged: Sequence[Judged]) -> Trees:
+    rows, answers, weights = unzipped(judged)
+    names = sorted(name for name, count in Counter(name for row in rows for name in row).items() if count >= 5)
     matrix = matrix_of(rows, {name: column for column, name in enumerate(names)})
     linear = LogisticRegression(C=0.5, solver="liblinear", tol=0.01).fit(squashed(matrix), answers, weights)
-    return exported(model.fit(matrix, answers, weights), linear, names)
+    return exported(booster().fit(matrix, answers, weights), linear, names)
 
 
 def exported(model: GradientBoostingClassifier, linear: LogisticRegression, names: list[str]) -> Trees:
-    """The mean of the two models' log-odds. Under the exponential loss, the trees already add up to half of theirs."""
+    """The mean of the two models' log-odds."""
+    weights, bias = (linear.coef_[0] / 2).astype(np.float32), np.array(linear.intercept_[0] / 2)
+    return Trees(np.array(names), *nodes_of(model), weights, bias)
+
+
+def nodes_of(model: GradientBoostingClassifier) -> tuple[Array, Array, Array, Array, Array]:
+    """As `Trees` holds them. Under the exponential loss, the leaves add up to half the log-odds."""
     trees = [estimator.tree_ for estimator in model.estimators_[:, 0]]
     roots = np.cumsum([0, *(tree.node_count for tree in trees[:-1])])
     children = [
         root + np.where(tree.children_left < 0, np.arange(tree.node_count), [tree.children_left, tree.children_right]).T
         for root, tree in zip(roots, trees, strict=True)
     ]
-    return Trees(
-        np.array(names),
+    return (
         roots,
         np.concatenate([tree.feature.clip(0) for tree in trees]).astype(np.int16),
         np.concatenate([tree.threshold for tree in trees]).astype(np.float32),
         np.concatenate(children).astype(np.int32),
         np.concatenate([tree.value.ravel() * model.learning_rate for tree in trees]).astype(np.float32),
-        (linear.coef_[0] / 2).astype(np.float32),
-        np.array(linear.intercept_[0] / 2),
     )
 
 
@@ -172,12 +185,16 @@ def fit_svm(pages: Sequence[Example], rows: Sequence[dict[str, float]], vocabula
     vectorizer = DictVectorizer()
     matrix = vectorizer.fit_transform({name: value for name, value in row.items() if name in kept} for row in rows)
     matrix.indices, matrix.indptr = matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32)
-    answers, svm = [bool(page.is_homepage) for page in pages], LinearSVC(C=0.5, random_state=0)
+    answers, svm = [bool(page.is_homepage) for page in pages], LinearSVC(C=0.5, dual=True, tol=0.01, random_state=0)
+    weights = np.array(
+        [GENERATED_WEIGHT if page.is_generated else 1 if page.is_name_guessed else NAMED_WEIGHT for page in pages]
+    )
+    folds = GroupKFold(3).split(answers, groups=[page.site for page in pages])
     margins = cross_val_predict(
-        svm, matrix, answers, groups=[page.site for page in pages], cv=GroupKFold(3), method="decision_function"
+        svm, matrix, answers, cv=folds, method="decision_function", params={"sample_weight": weights}
     )
     slope = LogisticRegression(fit_intercept=False).fit(margins[:, None], answers).coef_.item()
-    svm.fit(matrix, answers)
+    svm.fit(matrix, answers, weights)
     return Svm(
         np.array(vectorizer.feature_names_),
         (slope * svm.coef_[0]).astype(np.float32),
