@@ -6,6 +6,8 @@ within 2 s.
 
 import argparse
 import json
+import subprocess
+import sys
 import tempfile
 import time
 from collections import Counter
@@ -69,7 +71,9 @@ def timed_corrections(http: Server, cluster: deployment.Cluster) -> dict:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    data = parser.parse_args().data
+    parser.add_argument("--beside", type=Path, help="a data folder of the same corpus, to compare experts with")
+    arguments = parser.parse_args()
+    data, beside = arguments.data, ["--beside", arguments.beside] if arguments.beside else []
     with ExitStack() as stack:
         kinds = servers.Postgres, servers.Kafka, servers.Elasticsearch
         settings = {k: v for kind in kinds for k, v in stack.enter_context(servers.started(kind)).settings.items()}
@@ -77,6 +81,9 @@ def main() -> None:
         cluster = stack.enter_context(deployment.running(folder, settings))
         http = stack.enter_context(cluster.client())
         print(json.dumps({"import": timed_import(http, data / "corpora/acl/papers.jsonl.gz")}), flush=True)
+        access = {"server": cluster.url(), "key": cluster.options["first_key"]}
+        searching = [sys.executable, "-m", "benchmarks.cluster_search", data, *beside]
+        subprocess.run(searching, env=deployment.environment_of(settings | access), check=False)
         print(json.dumps({"corrections": timed_corrections(http, cluster)}), flush=True)
 
 
