@@ -1,8 +1,10 @@
 """The embedded deployment's index: text on tantivy, which only splits it, and the tables' title vectors in memory."""
 
+import math
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +22,8 @@ from peerlode_search.indexes.clauses import Clause
 from peerlode_search.query import Phrase
 from peerlode_search.vectors import TitleVectors
 
+# Neighbouring terms are also indexed as one, which is found in a third of a phrase's time. `_END` makes up the length.
+_JOINED, _END = "_".join, "_"
 _ALL_VECTORS = store.VECTORS.order_by(store.vectors.c.id.desc())  # the highest first, so that arrays are made once
 
 
@@ -34,7 +38,8 @@ class LocalIndexes:
         builder = tantivy.SchemaBuilder()
         for name in "id", "year":
             builder.add_integer_field(name, indexed=True, fast=True)
-        builder.add_text_field("title", tokenizer_name="whitespace", index_option="freq")
+        for name in "title", "pairs":
+            builder.add_text_field(name, tokenizer_name="whitespace", index_option="freq")
         builder.add_text_field("text", tokenizer_name="whitespace")
         for name in "authors", "venue":
             builder.add_text_field(name, tokenizer_name="whitespace", index_option="basic")
@@ -51,6 +56,8 @@ class LocalIndexes:
             document.add_integer("year", entry.year)
             for name, parts in ("title", entry.title), ("text", entry.title), ("text", entry.abstract):
                 document.add_text(name, " ".join(parts))
+            for parts in entry.title, entry.abstract:
+                document.add_text("pairs", " ".join([*map(_JOINED, pairwise(parts)), _END] if parts else ()))
             document.add_text("authors", " ".join(map(str, entry.authors)))
             document.add_text("venue", str(entry.venue))
             writer.delete_documents_by_term("id", entry.id)
@@ -85,7 +92,7 @@ class LocalIndexes:
         return self._titles
 
     def _path(self, generation: int) -> Path:
-        return self._folder / f"index{generation or ''}"
+        return self._folder / f"index-{generation}"
 
     def _open(self, generation: int) -> tantivy.Index:
         try:
@@ -99,6 +106,7 @@ class LocalIndexes:
 class LocalText:
     def __init__(self, index: tantivy.Index) -> None:
         self._schema, self._searcher = index.schema, index.searcher()
+        self._size = self._searcher.doc_freq("pairs", _END)  # as BM25 counts: with deleted entries
 
     def counts(self, phrases: Sequence[Phrase]) -> list[int]:
         return [self._searcher.search(self._phrase(phrase), 1).count for phrase in phrases]  # type: ignore[attr-defined]
@@ -106,7 +114,10 @@ class LocalText:
     def search(
         self, clauses: Sequence[Clause], required: Sequence[Phrase], admitted: Filter, limit: int
     ) -> tuple[Array, Array]:
-        scoring = [tantivy.Query.boost_query(self._phrase(phrase, field), weight) for field, phrase, weight in clauses]
+        scoring = [
+            tantivy.Query.boost_query(self._phrase(c.phrase, c.field), c.weight * self._boost(c.phrase))
+            for c in clauses
+        ]
         whole = tantivy.Query.boolean_query([(Occur.Should, part) for part in scoring])
         if conditions := [*map(self._phrase, required), *self._conditions(admitted)]:
             silent = [(Occur.Must, tantivy.Query.const_score_query(condition, 0)) for condition in conditions]
@@ -128,4 +139,15 @@ class LocalText:
     def _phrase(self, terms: Phrase, field: str = "text") -> tantivy.Query:
         if len(terms) == 1:
             return tantivy.Query.term_query(self._schema, field, terms[0], "freq")
+        if len(terms) == 2:
+            return tantivy.Query.term_query(self._schema, "pairs", _JOINED(terms), "freq")
         return tantivy.Query.phrase_query(self._schema, field, list(terms))
+
+    def _boost(self, terms: Phrase) -> float:
+        """Gives a pair the rarity that it has as a phrase: the sum of its terms'."""
+        if len(terms) != 2:
+            return 1
+        return sum(self._rarity("text", term) for term in terms) / self._rarity("pairs", _JOINED(terms))
+
+    def _rarity(self, field: str, term: str) -> float:
+        return math.log((self._size + 1) / (self._searcher.doc_freq(field, term) + 0.5))
