@@ -83,7 +83,14 @@ def test_the_key_in_the_settings_works_only_while_it_is_set(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "weak", ["hunter2", "a" * 64, "qwertyuiop" * 4, "please-change-me-before-you-deploy-it", f"{FIRST_KEY} é"]
+    "weak",
+    [
+        "hunter2",
+        "a" * 64,
+        "qwertyuiop" * 4,
+        "please-change-me-before-you-deploy-it",
+        "0123456789abcdef-fedcba9876543210gh é",
+    ],
 )
 def test_a_weak_first_key_is_refused(weak):
     with pytest.raises(InvalidError, match="openssl rand"):
