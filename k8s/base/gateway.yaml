@@ -21,7 +21,7 @@ spec:
             preStop: {sleep: {seconds: 5}} # until its address has left the Service
           resources:
             requests: {cpu: 500m, memory: 256Mi}
-            limits: {memory: 1Gi}
+            limits: {memory: 2Gi}
           startupProbe:
             httpGet: {path: /healthz, port: http}
             periodSeconds: 2

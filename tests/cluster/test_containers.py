@@ -3,6 +3,7 @@
 import re
 import shutil
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -74,6 +75,13 @@ def test_the_images_own_settings_are_the_defaults():
     assert set(map(setting_of, re.findall(r"PEERLODE_\w+", DOCKERFILE))) <= Settings.model_fields.keys()
     wanted = re.findall(r'"([\w/]+\.(?:onnx|json))"', (ROOT / "services/search/peerlode_search/encoder.py").read_text())
     assert set(re.search(r'"\$ENCODER" (.+) \\', DOCKERFILE)[1].split()) == set(wanted)
+
+
+def test_the_image_has_a_pin_for_every_dependency():
+    """It installs the pins and nothing else."""
+    wanted = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    pinned = re.findall(r"^([\w-]+)==", (ROOT / "requirements/run.txt").read_text(), re.MULTILINE)
+    assert {re.match(r"[\w-]+", requirement)[0] for requirement in wanted} <= set(pinned)
 
 
 def test_the_dockerfile_passes_hadolint():

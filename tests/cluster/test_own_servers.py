@@ -100,6 +100,8 @@ def test_a_search_names_a_wrong_password_or_authority(servers, cluster, mistakes
     message = " ".join(cluster.command("experts", "coral", check=False).stderr.split())
     assert cause in message
     assert cause in cluster.replicas["search"][0].output()
+    with cluster.client() as client:
+        assert [client.get(path).status_code for path in ("/v1/papers?q=reef", "/v1/people/pl-p1")] == [503, 200]
     assert WRONG not in message + cluster.replicas["search"][0].output()
 
 
