@@ -2,6 +2,7 @@
 # Installs what the cluster tests start: Kafka, Elasticsearch, PostgreSQL, and a Kubernetes API server with its tools.
 # Needs Debian or Ubuntu, and micromamba. CLUSTER_TOOLS names the folder, which the user `nobody` must be able to reach.
 set -euo pipefail
+scripts=$(cd "$(dirname "$0")" && pwd)
 tools=${CLUSTER_TOOLS:-/var/tmp/peerlode-tools-$(id -u)}
 kafka=4.4.0
 elasticsearch=8.19.21
@@ -13,11 +14,7 @@ packages=()
 command -v mvn >/dev/null || packages+=(maven default-jre-headless)
 command -v unzip >/dev/null || packages+=(unzip)
 compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || packages+=(postgresql)
-if [ ${#packages[@]} -gt 0 ]; then
-    as_root=$([ "$(id -u)" = 0 ] || echo sudo)
-    $as_root apt-get update -qq
-    $as_root apt-get install -y -qq "${packages[@]}"
-fi
+"$scripts/install_packages.sh" "${packages[@]}"
 
 if [ ! -d kafka ]; then
     dependency() { echo "<dependency><groupId>$1</groupId><artifactId>$2</artifactId><version>$3</version></dependency>"; }

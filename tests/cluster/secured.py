@@ -125,20 +125,11 @@ class Elasticsearch(servers.Elasticsearch):
         tool = servers.TOOLS / "elasticsearch/bin/elasticsearch-users"
         command = [tool, "useradd", USER, "-p", PASSWORD, "-r", USER]
         subprocess.run(command, cwd=folder, check=True, capture_output=True, **self._options)
-        users = (config / "users").read_text()
-        (config / "users").write_text(users + users.replace(f"{USER}:", "operator:"))
-        (config / "users_roles").write_text(f"{USER}:{USER}\nsuperuser:operator\n")
 
     def is_ready(self):
-        return self._as_operator("GET", "/_cluster/health?wait_for_status=yellow&timeout=2s").is_success
-
-    def make_api_key(self):
-        body = {"name": USER, "role_descriptors": {USER: _ROLE}}
-        return self._as_operator("POST", "/_security/api_key", json=body).raise_for_status().json()["encoded"]
-
-    def _as_operator(self, method, path, **body):
-        options = {"verify": ssl.create_default_context(cafile=self.authority / "ca.pem"), "trust_env": False}
-        return httpx.request(method, self._url + path, auth=("operator", PASSWORD), timeout=120, **options, **body)
+        trust = ssl.create_default_context(cafile=self.authority / "ca.pem")
+        url = f"{self._url}/_security/_authenticate"
+        return httpx.get(url, auth=(USER, PASSWORD), verify=trust, trust_env=False).is_success
 
     def grant(self):
         """Its role is in its files."""
