@@ -47,7 +47,8 @@ baseline: .venv/test.installed
 bench: .venv/bench.installed
 	scratch=$$(mktemp -d) && trap 'rm -r "$$scratch"' EXIT && \
 	$(BIN)/python -m benchmarks.pipeline $(DATA) --keep "$$scratch/data" && \
-	$(BIN)/python -m benchmarks.search_speed $(DATA) "$$scratch/data"
+	$(BIN)/python -m benchmarks.search_speed $(DATA) "$$scratch/data" && \
+	$(BIN)/python -m benchmarks.load $(DATA) "$$scratch/data"
 
 bench-names: .venv/bench.installed
 	$(BIN)/python -m benchmarks.names $(DATA)
@@ -80,6 +81,7 @@ bench-formats: .venv/bench.installed
 
 bench-profiles: .venv/bench.installed
 	$(BIN)/python -m benchmarks.profiles $(DATA)
+	$(BIN)/python -m benchmarks.attachment $(DATA)
 
 bench-cluster: .venv/bench.installed .venv/test.installed
 	scripts/install_servers.sh
