@@ -23,7 +23,7 @@ import psutil
 from benchmarks.command import serving
 from benchmarks.queries import different_queries
 
-PHASES = "idle", "import", "training"
+PHASES = "idle", "training", "import"  # a training can be cancelled, so the next phase need not wait for it
 MOST_A_SECOND = 400  # for which there are queries
 WARMING = 20  # searches
 TIMEOUT_SECONDS = 30

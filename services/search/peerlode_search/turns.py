@@ -15,7 +15,7 @@ WHILE_WAITING = 16  # for Elasticsearch and other services
 
 class Turns:
     def __init__(self, settings: Settings) -> None:
-        at_once = min((os.cpu_count() or 1) + 1, MOST_AT_ONCE)  # the one more has work ready for the interpreter
+        at_once = min(max(os.cpu_count() or 1, 2), MOST_AT_ONCE)
         self._threads = ThreadPoolExecutor(WHILE_WAITING if settings.elasticsearch_url else at_once, "searching")
 
     def take(self, search: Callable[[], T]) -> T:
