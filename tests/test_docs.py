@@ -26,7 +26,7 @@ def test_every_setting_is_documented_and_the_general_ones_are_flags():
 
 
 def test_every_command_is_documented():
-    assert documented("commands.md", r"^\| `(\w+)") == set(typer.main.get_command(main.app).commands)
+    assert documented("commands.md", r"^\| `([\w-]+)") == set(typer.main.get_command(main.app).commands)
 
 
 def test_every_route_is_documented():

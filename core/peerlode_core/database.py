@@ -92,7 +92,8 @@ class Database:
         if isinstance(error, sa.exc.DataError) or isinstance(context.original_exception, OverflowError):
             raise InvalidError(f"A value cannot be stored or looked up: {cause}.")
         if (postgres if self.schema else sqlite).is_outage(context):
-            raise UnavailableError(f"{self} cannot be used: {cause.rstrip('.')}.")
+            hint = " Perhaps the disk is full." if cause == "disk I/O error" else ""
+            raise UnavailableError(f"{self} cannot be used: {cause.rstrip('.')}.{hint}")
 
 
 def alembic_config(connection: sa.Connection, versions: Path) -> Any:

@@ -13,6 +13,11 @@ def visit(page, address):
     return settled(page)
 
 
+def reloaded(page):
+    page.reload()
+    return settled(page)
+
+
 def region(page, name):
     return page.get_by_role("region", name=name, exact=True)
 

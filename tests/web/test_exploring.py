@@ -1,11 +1,11 @@
 from playwright.sync_api import expect
 
-from tests.web.helpers import pick, press, region, visit
+from tests.web.helpers import pick, press, region, reloaded, visit
 
 
 def test_topics_are_filtered_and_each_has_its_trend(page, site):
     visit(page, "/topics?order=largest").get_by_label("Filter").fill("malaria")
-    cards = visit(page, page.url).locator("li.topic")
+    cards = reloaded(page).locator("li.topic")
     topics = site.read("/v1/topics", limit=1000)["items"]
     matching = [one for one in topics if "malaria" in one["label"] + str(one["words"])]
     assert 0 < cards.count() == len(matching) < len(topics)
@@ -38,7 +38,7 @@ def test_two_peoples_chains_are_drawn_and_one_is_chosen(page):
     second = steps.locator(".person .name").all_inner_texts()
     assert first != second
     expect(graph.locator(".edge.chosen")).to_have_count(len(second) - 1)
-    expect(region(visit(page, page.url), "Step by step").locator(".person .name")).to_have_text(second)
+    expect(region(reloaded(page), "Step by step").locator(".person .name")).to_have_text(second)
 
 
 def test_namesakes_and_strangers_are_explained(page):

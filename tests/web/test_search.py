@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.web.helpers import downloaded, pick, press, region, settled, visit
+from tests.web.helpers import downloaded, pick, press, region, reloaded, settled, visit
 
 
 def names(page):
@@ -40,7 +40,7 @@ def test_filters_are_in_the_address_so_that_a_link_gives_the_same_answer(page):
     for facts in page.locator("ol.cards header > p.small").all_inner_texts():
         assert facts.startswith("Journal of Reef Studies")
         assert int(facts.split()[4]) >= 2022
-    assert names(visit(page, page.url)) == filtered
+    assert names(reloaded(page)) == filtered
 
 
 def test_a_suggestion_is_picked_by_keyboard(page):

@@ -1,17 +1,11 @@
 import secrets
-import shutil
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
-
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+from playwright.sync_api import expect
 
 
-@pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
-def test_the_page_needs_no_other_site_and_can_send_a_key(quick, tmp_path):
+def test_the_page_needs_no_other_site_and_can_send_a_key(serve, browser, tmp_path):
     key, asked, faults = secrets.token_hex(32), [], []
-    with quick(tmp_path, first_key=key) as server, sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=CHROMIUM).new_page()
+    with serve(tmp_path, encoder="none", first_key=key) as server, browser.new_page() as page:
         page.set_default_timeout(120_000)
         home = f"{server.base_url}/"
 
