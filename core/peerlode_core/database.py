@@ -142,8 +142,12 @@ def insert_all(connection: sa.Connection, table: sa.Table, rows: Iterable[dict[s
 
 def update_all(connection: sa.Connection, table: sa.Table, rows: Iterable[dict[str, Any]]) -> None:
     """Each row has the id to update as `target`."""
+    count = 0
     for batch in batches(rows, 10_000):
         connection.execute(sa.update(table).where(table.c.id == sa.bindparam("target")), batch)
+        count += len(batch)
+    if count >= postgres.BULK_ROWS and connection.dialect.name == "postgresql":
+        postgres.analyse(connection, table)
 
 
 def replace_all(connection: sa.Connection, table: sa.Table, rows: Sequence[dict[str, Any]]) -> None:

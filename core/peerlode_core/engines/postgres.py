@@ -10,10 +10,12 @@ from sqlalchemy.ext.compiler import compiles
 from peerlode_core.errors import InvalidError, UnavailableError
 
 WRITING: dict[str, Any] = {"isolation_level": "READ COMMITTED"}  # to see the writer that it waited for
+BULK_ROWS = 2000
 HOLDER = "lease holder"  # a counter
 # Either end gives up on a silent peer in about 20 s, which frees its locks and its lease.
 _CLIENT = {"connect_timeout": 5, "keepalives_idle": 5, "keepalives_interval": 5, "tcp_user_timeout": 20_000}
-_SESSION = {"tcp_keepalives_idle": 5, "tcp_keepalives_interval": 5, "tcp_user_timeout": 20_000, "jit": "off"}
+_SESSION: dict[str, Any] = {"tcp_keepalives_idle": 5, "tcp_keepalives_interval": 5, "tcp_user_timeout": 20_000}
+_SESSION |= {"jit": "off", "plan_cache_mode": "force_custom_plan"}  # a plan kept from when a table was small stays slow
 _TURN = sa.text("SELECT pg_advisory_xact_lock(hashtextextended(:schema, 0))")
 _HOLDER = sa.text("SELECT value FROM counters WHERE name = :name")
 
@@ -68,6 +70,11 @@ def insert(connection: sa.Connection, table: sa.Table, rows: list[dict[str, Any]
         if _is_too_large(error):
             raise
         raise UnavailableError(f"PostgreSQL cannot be used: {str(error).partition(chr(10))[0]}.") from None
+
+
+def analyse(connection: sa.Connection, table: sa.Table) -> None:
+    """After a bulk update, the transaction's own queries would be planned as if a column were still empty."""
+    connection.exec_driver_sql(f"ANALYZE {connection.dialect.identifier_preparer.quote(table.name)}")
 
 
 def is_outage(context: ExceptionContext) -> bool:
