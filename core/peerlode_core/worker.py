@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import math
 import multiprocessing
 import os
 import pkgutil
@@ -38,6 +39,7 @@ class Worker:
         self._calling, self._changing = threading.Lock(), threading.Lock()
         self._child: tuple[BaseProcess, Connection] | None = None
         self._refusal, self._keep_until = "", 0.0
+        self.stays_ready = False  # whether an idle child is replaced by a fresh one, so that no call waits for a start
 
     def call(self, method: str, *arguments: Any) -> Any:
         with tracing.span(f"worker {method}", "INTERNAL", {}), self._calling:
@@ -65,13 +67,16 @@ class Worker:
         with self._calling:
             if time.monotonic() > self._keep_until:
                 self._stop()
+                if self.stays_ready and not self._refusal:
+                    self._connect()
+                    self._keep_until = math.inf
 
     def close(self, reason: str = "The service is shutting down.") -> None:
         self._refusal = reason
         self._stop()
 
     def reopen(self) -> None:
-        self._refusal = ""
+        self._refusal, self._keep_until = "", 0.0
 
     def _connect(self) -> Connection:
         with self._changing:

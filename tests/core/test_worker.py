@@ -1,3 +1,5 @@
+from multiprocessing import active_children
+
 import pytest
 
 from peerlode_core.errors import UnavailableError
@@ -10,5 +12,21 @@ def test_a_killed_worker_is_reported_and_replaced(tmp_path):
         with pytest.raises(UnavailableError, match="killed"):
             worker.call("runsource", "import os; os.kill(os.getpid(), 9)")
         assert worker.call("runsource", "if True:") is True
+    finally:
+        worker.close()
+
+
+@pytest.mark.parametrize("stays_ready", [False, True])
+def test_a_rest_ends_the_child_and_may_start_the_next(tmp_path, monkeypatch, stays_ready):
+    monkeypatch.setattr("peerlode_core.worker.IDLE_SECONDS", 0)
+    others, worker = set(active_children()), Worker(tmp_path / "lease", "code:InteractiveInterpreter")
+    worker.stays_ready = stays_ready
+    try:
+        worker.call("runsource", "1")
+        (used,) = set(active_children()) - others
+        worker.rest()
+        fresh = set(active_children()) - others
+        worker.rest()
+        assert (used.is_alive(), len(fresh), set(active_children()) - others) == (False, stays_ready, fresh)
     finally:
         worker.close()

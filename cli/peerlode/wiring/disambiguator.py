@@ -18,6 +18,7 @@ MIGRATIONS = tables.MIGRATIONS
 
 def assemble(site: Site) -> Parts:
     network = Network(site.settings, site.folder, site.database, site.log(EXTRACTED))
+    network.worker.stays_ready = site.database.is_shared  # a correction must be an event within two seconds
     add_NetworkServiceServicer_to_server(network, site.server)
     add_CorrectionServiceServicer_to_server(Corrections(site.database, network.worker), site.server)
     add_FactServiceServicer_to_server(Facts(site.database, network.worker), site.server)

@@ -27,6 +27,7 @@ def assemble(site: Site) -> Parts:
         import_module("peerlode_search.kernels")
     library = Library(settings, folder, database)
     upkeep = Upkeep(settings, folder, database, site.log(CHANGES), site.log(MODELS), clients)
+    upkeep.worker.stays_ready = database.is_shared  # a correction must show within two seconds
     reviews, filler = Reviews(settings, folder, database.unfenced(), clients), Filler(settings, folder, database)
     add_SearchServiceServicer_to_server(Search(settings, library, database, upkeep, clients), site.server)
     add_ConnectionServiceServicer_to_server(Connections(library, clients), site.server)
