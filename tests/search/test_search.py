@@ -140,6 +140,7 @@ def test_every_model_ranks_people_papers_and_venues_once_there_are_papers(empty,
         assert venues[0]["venue"]["name"] == "Storage Materials Letters", model
 
 
+@pytest.mark.embedded("it starts again on the same folder")
 def test_titles_are_embedded_when_an_encoder_comes_and_again_when_they_change(serve, tmp_path):
     paper, query = {"id": "1", "title": "Cats and kittens", "authors": [{"name": "Ona Velt"}]}, {"q": "feline pets"}
     with serve(tmp_path, encoder=str(tmp_path)) as server:
@@ -155,6 +156,7 @@ def test_titles_are_embedded_when_an_encoder_comes_and_again_when_they_change(se
         assert not names(server.read(EXPERTS, **query))
 
 
+@pytest.mark.embedded("it changes the server's deadline in this process")
 def test_without_the_wiki_mapper_the_default_model_answers_and_says_so(loaded, monkeypatch):
     usual = loaded.read(EXPERTS, q="coral bleaching")
     monkeypatch.setattr(rankers, "CONCEPT_SECONDS", 1e-9)
