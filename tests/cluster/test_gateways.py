@@ -50,6 +50,8 @@ def test_status_names_what_is_down_and_a_gateway_is_ready_while_it_can_search(cl
         assert (status["papers"], status["models"]) == (77, [])
         assert client.read("/readyz") == {"status": "ok"}
         assert client.read("/v1/experts", q="coral")["items"]
+        without_concepts = client.read("/v1/experts", q="coral", model="efs")
+        assert (bool(without_concepts["items"]), "wiki mapper" in without_concepts["notice"]) == (True, True)
         refused = client.get("/v1/topics")
         assert (refused.status_code, refused.headers["retry-after"]) == (503, "5")
         assert "127.0.0.1" not in refused.text
