@@ -1,5 +1,7 @@
 """Finds the server that a command should talk to, or starts one inside the command."""
 
+import signal
+import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
@@ -17,6 +19,14 @@ if TYPE_CHECKING:  # imported where they are used, so that --help need not load 
 def segment(text: str) -> str:
     """Users' text as one part of a URL's path."""
     return quote(text, safe="").replace(".", "%2E")
+
+
+def stop_request() -> threading.Event:
+    """Set by Ctrl-C or SIGTERM, which from now on do nothing else."""
+    stopped = threading.Event()
+    for number in signal.SIGINT, signal.SIGTERM:
+        signal.signal(number, lambda *_: stopped.set())
+    return stopped
 
 
 def settings_of(context: typer.Context) -> "Settings":

@@ -1,7 +1,7 @@
 """A profile topic of one test's own."""
 
-import time
 from contextlib import closing
+from functools import partial
 from unittest import mock
 
 import sqlalchemy as sa
@@ -14,14 +14,10 @@ from peerlode_core.kafka.topics import PROFILES
 from peerlode_core.settings import Settings
 from peerlode_core.stubs.events.v1.profile_pb2 import Profile
 from peerlode_disambiguator import tables
-from peerlode_disambiguator.feed import relay, topic
+from peerlode_disambiguator.feed import relay
+from tests.cluster.servers import until
 
-
-def eventually(condition, seconds=90):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.2)
+eventually = partial(until, seconds=90)
 
 
 def profiles_in(database):
@@ -59,7 +55,7 @@ class Topic:
             return consumer.catch_up()
 
     def messages(self):
-        return list(topic.records(self.broker, self.name, topic.described(self.admin, self.name).partitions))
+        return list(self.broker.records(self.name))
 
     def mentions(self, text):
         return any(text.encode() in (message.value or b"") for message in self.messages())

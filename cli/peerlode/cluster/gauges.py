@@ -56,8 +56,6 @@ class Gauges:
             for consumer, applied in zip(stream.consumers, relay.applied, strict=True):
                 yield "consumer_lag_events", labels | {"consumer": consumer}, last - max(applied, expired)
         if self._name == "disambiguator":
-            from peerlode_disambiguator.feed.topic import SENT
-            from peerlode_disambiguator.tables import profile_events
+            from peerlode_disambiguator.feed.topic import unsent
 
-            unsent = sa.select(sa.func.count()).where(profile_events.c.id > counter(connection, SENT))
-            yield "outbox_unsent_events", {"stream": PROFILES}, connection.execute(unsent).scalar_one()
+            yield "outbox_unsent_events", {"stream": PROFILES}, unsent(connection)

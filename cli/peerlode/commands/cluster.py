@@ -1,15 +1,13 @@
 """run, migrate and dead-letters."""
 
 import logging
-import signal
-import threading
 from typing import Annotated, Literal
 
 import typer
 
 from peerlode import output
 from peerlode.output import Format, FormatOption, messages
-from peerlode.session import settings_of
+from peerlode.session import settings_of, stop_request
 from peerlode_core.errors import PeerlodeError
 
 app = typer.Typer()
@@ -19,9 +17,7 @@ Process = Literal["gateway", "extractor", "disambiguator", "topic_model", "wiki_
 @app.command()
 def run(context: typer.Context, name: Annotated[Process, typer.Argument(help="The gateway, or a service.")]) -> None:
     """Run one process of a cluster, until SIGTERM."""
-    stopped = threading.Event()
-    for number in signal.SIGINT, signal.SIGTERM:  # before the imports: a container's first process has no defaults
-        signal.signal(number, lambda *_: stopped.set())
+    stopped = stop_request()  # before the imports: a container's first process has no default handlers
 
     from peerlode.cluster import processes
     from peerlode_core.telemetry import logs

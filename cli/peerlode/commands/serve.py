@@ -1,13 +1,11 @@
 """serve."""
 
-import signal
-import threading
 from contextlib import closing
 
 import typer
 
 from peerlode.output import messages
-from peerlode.session import settings_of
+from peerlode.session import settings_of, stop_request
 from peerlode_core.errors import ConflictError
 
 app = typer.Typer()
@@ -21,11 +19,10 @@ def serve(context: typer.Context) -> None:
     from peerlode_core.telemetry import tracing
 
     settings = settings_of(context)
-    folder, stopped = DataFolder(settings.data), threading.Event()
+    folder = DataFolder(settings.data)
     if url := folder.claim():
         raise ConflictError(f"{settings.data} is being served already, at {url}.")
-    for number in signal.SIGINT, signal.SIGTERM:
-        signal.signal(number, lambda *_: stopped.set())
+    stopped = stop_request()
     with tracing.exporting("server"), closing(folder), running(settings, settings.port, settings.host) as url:
         folder.announce(url)
         messages.print(f"Serving {settings.data} at {url}. Try {url}/docs")

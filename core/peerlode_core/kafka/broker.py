@@ -1,11 +1,12 @@
 """Clients for the operator's brokers, with the operator's credentials and prefix."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from typing import Any
 
-from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
-from kafka.errors import KafkaError
+from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
+from kafka.errors import KafkaError, KafkaTimeoutError
 
 from peerlode_core.errors import InvalidError, UnavailableError
 from peerlode_core.kafka import causes
@@ -69,6 +70,20 @@ class Broker:
             auto_offset_reset="earliest",
             allow_auto_create_topics=False,
         )
+
+    def records(self, topic: str) -> Iterator[Any]:
+        """All that the topic of this full name holds now."""
+        with closing(self.consumer()) as consumer:
+            consumer.assign(
+                wanted := [TopicPartition(topic, number) for number in consumer.partitions_for_topic(topic)]
+            )
+            ends, heard = consumer.end_offsets(wanted), time.monotonic()
+            while any((consumer.position(partition, 1000) or 0) < end for partition, end in ends.items()):
+                if time.monotonic() > heard + 3 * WAIT_SECONDS:
+                    raise KafkaTimeoutError(f"{topic} cannot be read to its end")
+                for batch in consumer.poll(200, max_records=5000).values():
+                    yield from batch
+                    heard = time.monotonic()
 
     @contextmanager
     def explained(self) -> Iterator[None]:

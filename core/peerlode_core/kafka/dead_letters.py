@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import Any
 
-from kafka import TopicPartition
-
 from peerlode_core.kafka.broker import Broker, send_all
 from peerlode_core.kafka.framing import PART_BYTES
 from peerlode_core.kafka.topics import DEAD_LETTERS
@@ -23,10 +21,5 @@ def send(broker: Broker, stream: str, service: str, failure: str, payload: bytes
 
 def read(broker: Broker) -> Iterator[Any]:
     """All that the topic still has."""
-    with broker.explained(), closing(broker.consumer()) as consumer:
-        topic = broker.named(DEAD_LETTERS)
-        consumer.assign([TopicPartition(topic, number) for number in consumer.partitions_for_topic(topic)])
-        ends = consumer.end_offsets(list(consumer.assignment()))
-        while any(consumer.position(partition) < end for partition, end in ends.items()):
-            for records in consumer.poll(1000).values():
-                yield from records
+    with broker.explained():
+        yield from broker.records(broker.named(DEAD_LETTERS))

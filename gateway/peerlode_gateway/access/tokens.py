@@ -10,6 +10,7 @@ import httpx
 import jwt
 
 from peerlode_core.errors import InvalidError
+from peerlode_core.web import LOOPBACK
 from peerlode_gateway.access.scopes import Caller, Scope, implied_by, overloaded, refused
 
 ALGORITHMS = [f"{family}{bits}" for family in ("RS", "PS", "ES") for bits in (256, 384, 512)] + ["EdDSA"]
@@ -20,7 +21,6 @@ LEEWAY_SECONDS = 30
 REMEMBER_SECONDS, MOST_REMEMBERED = 60, 10_000
 FETCH_SECONDS = 5
 _GRANTS = {f"peerlode{mark}{scope}": scope for scope in Scope for mark in ":."}
-_LOOPBACK = "localhost", "127.0.0.1", "::1"
 _log = logging.getLogger(__name__)
 
 
@@ -92,7 +92,7 @@ def _is_private_channel(url: str) -> bool:
         parsed = httpx.URL(url)
     except httpx.InvalidURL:
         return False
-    return bool(parsed.host) and (parsed.scheme == "https" or (parsed.scheme == "http" and parsed.host in _LOOPBACK))
+    return bool(parsed.host) and (parsed.scheme == "https" or (parsed.scheme == "http" and parsed.host in LOOPBACK))
 
 
 def _caller(claims: dict[str, Any]) -> Caller:

@@ -38,10 +38,8 @@ class Feed:
         self.background = Background("profile topic", lambda: self.waiting() > 0, self)
 
     def waiting(self) -> int:
-        """How many events the topic lacks."""
         with self._database.read() as connection:
-            unsent = t.profile_events.c.id > counter(connection, SENT)
-            return connection.scalar(sa.select(sa.func.count()).where(unsent)) or 0
+            return topic.unsent(connection)
 
     def step(self) -> None:
         (self.worker if self.waiting() > MOST_IN_THREAD else self._relay).step()

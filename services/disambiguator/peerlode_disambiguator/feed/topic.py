@@ -1,17 +1,13 @@
 """The topic as Kafka has it, and the counters that say how far it has been filled."""
 
 import hashlib
-import time
-from collections.abc import Iterator
-from contextlib import closing
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
-from kafka import TopicPartition
-from kafka.errors import KafkaTimeoutError, UnknownTopicOrPartitionError, for_code
+from kafka.errors import UnknownTopicOrPartitionError, for_code
 
-from peerlode_core.kafka.broker import WAIT_SECONDS, Broker
-from peerlode_core.storage import set_counter
+from peerlode_core.storage import counter, set_counter
+from peerlode_disambiguator.tables import profile_events
 
 SENT = "feed sent"  # the last event that the topic has
 IDENTITY = "feed topic"
@@ -38,14 +34,6 @@ def adopt(connection: sa.Connection, topic: Topic, sent: int) -> None:
         set_counter(connection, name, value)
 
 
-def records(broker: Broker, name: str, partitions: int) -> Iterator[Any]:
-    """All that it holds now."""
-    with closing(broker.consumer()) as consumer:
-        consumer.assign(wanted := [TopicPartition(name, number) for number in range(partitions)])
-        ends, heard = consumer.end_offsets(wanted), time.monotonic()
-        while any((consumer.position(partition, 1000) or 0) < end for partition, end in ends.items()):
-            if time.monotonic() > heard + 3 * WAIT_SECONDS:
-                raise KafkaTimeoutError(f"{name} cannot be read to its end")
-            for batch in consumer.poll(200, max_records=5000).values():
-                yield from batch
-                heard = time.monotonic()
+def unsent(connection: sa.Connection) -> int:
+    """How many events the topic lacks."""
+    return connection.scalar(sa.select(sa.func.count()).where(profile_events.c.id > counter(connection, SENT))) or 0

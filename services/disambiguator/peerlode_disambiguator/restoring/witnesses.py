@@ -83,7 +83,7 @@ def of_topic(broker: Broker) -> Witness:
     with broker.explained():
         with closing(broker.admin()) as admin:
             found = topic.described(admin, name)
-        for record in topic.records(broker, name, found.partitions) if found else ():
+        for record in broker.records(name) if found else ():
             if event := event_of(record):
                 person = ids.PERSON.parse(event.person_id) or 0
                 if person not in people or event.version > people[person].version:
