@@ -36,7 +36,7 @@ class Upkeep:
         self.replica = ModelReplica(database, published, clients)
         self.worker = Worker(folder / "lease", "peerlode_search.consumer:Consumer", settings, folder, database, changes)
         self.background = Background("search", lambda: self._stage() is not None, self.worker)
-        self.fetcher = Background("search", self.replica.is_behind, self.replica)
+        self.fetcher = Background("model replica", self.replica.is_behind, self.replica)
 
     def consumed(self) -> int:
         with self._database.read() as connection:
