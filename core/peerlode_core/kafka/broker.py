@@ -15,6 +15,7 @@ from peerlode_core.settings import Settings
 MESSAGE_BYTES = 1_000_000  # under a broker's default limit
 WAIT_SECONDS = 10
 Headers = list[tuple[str, bytes]]
+Outgoing = tuple[bytes | None, bytes | None, Headers, *tuple[int, ...]]
 
 
 class Broker:
@@ -122,10 +123,8 @@ class Lasting:
                 client.close()
 
 
-def send_all(
-    producer: KafkaProducer, topic: str, messages: Iterable[tuple[bytes | None, bytes | None, Headers]]
-) -> None:
-    """Returns once the brokers have every key, value and headers."""
-    futures = [producer.send(topic, value, key, headers) for key, value, headers in messages]
+def send_all(producer: KafkaProducer, topic: str, messages: Iterable[Outgoing]) -> None:
+    """Returns once the brokers have them all. Each is a key, a value, headers and, if it matters, a partition."""
+    futures = [producer.send(topic, value, key, headers, *partition) for key, value, headers, *partition in messages]
     for future in futures:
         future.get(3 * WAIT_SECONDS)

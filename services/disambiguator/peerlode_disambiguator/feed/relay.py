@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from peerlode_core.background import Background
 from peerlode_core.database import Database
 from peerlode_core.errors import UnavailableError
-from peerlode_core.kafka.broker import WAIT_SECONDS, Broker, Lasting
+from peerlode_core.kafka.broker import Broker, Lasting, send_all
 from peerlode_core.kafka.topics import PROFILES
 from peerlode_core.settings import Settings
 from peerlode_core.storage import counter, set_counter
@@ -112,13 +112,12 @@ class Relay:
 
     def _send(self, rows: Iterable[Any], partitions: int, sent: int, reached: int) -> None:
         check_at, self._check_at = self._check_at, 0  # if this fails, the topic may be another
+        messages = (
+            (*message_of(ProfileChanged.FromString(row.payload)), partition_of(row.person_id, partitions))
+            for row in rows
+        )
         with self._producer.used() as producer:
-            futures = []
-            for row in rows:
-                key, value, headers = message_of(ProfileChanged.FromString(row.payload))
-                futures.append(producer.send(self._topic, value, key, headers, partition_of(row.person_id, partitions)))
-            for future in futures:
-                future.get(3 * WAIT_SECONDS)
+            send_all(producer, self._topic, messages)
         self._check_at = check_at
         with self._database.write() as connection:
             # If another replica has sent meanwhile, these events may have landed after newer ones: send those again.
