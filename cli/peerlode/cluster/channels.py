@@ -28,7 +28,10 @@ _CLIENT_OPTIONS = (
     ("grpc.dns_min_time_between_resolutions_ms", 2000),
     ("grpc.service_config_disable_resolution", 1),
 )
-_READS = re.compile(r"Complete|Describe|Export|Find|Get|Identify|Infer|List|Recognise|Score|Stream|Suggest|Summarize")
+_READS = re.compile(
+    "ChoosePeople|Complete|Describe|Export|Find|Get|Identify|Infer|List|LookUp|ReadCall|Recognise|Score|Screen"
+    "|SplitFields|Stream|Suggest|Summarize"
+)
 _RETRIES = {
     "maxAttempts": 3,
     "initialBackoff": "0.05s",
