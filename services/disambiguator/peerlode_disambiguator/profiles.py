@@ -11,7 +11,7 @@ from peerlode_core.stubs.events.v1.profile_pb2 import Degree, Profile
 from peerlode_disambiguator.facts.fields import DEGREE_PARTS, LEVELS
 from peerlode_disambiguator.facts.standing import Standing
 from peerlode_disambiguator.identity import matching
-from peerlode_disambiguator.identity.names import in_reading_order
+from peerlode_disambiguator.identity.names import Name, in_reading_order
 from peerlode_disambiguator.scope import Identifiers
 from peerlode_disambiguator.store import parsed
 
@@ -76,6 +76,12 @@ def is_hidden(printed: str, renames: Sequence[Any]) -> bool:
     """Any spelling of a hidden name is hidden, on later papers too."""
     hidden = [name for rename in renames for name in rename.hidden_names or ()]
     return any(matching.match(parsed(printed), parsed(name)) is not None for name in hidden)
+
+
+def known_as(profile: Profile) -> list[Name]:
+    """The names that find the person. John Smith, once printed "J. Smith", is not Jane. None of them is hidden."""
+    shown = [parsed(printed) for printed in (profile.name, *profile.other_names)]
+    return [name for name in shown if len(name.first) > 1] or shown
 
 
 def changed_fields(before: Profile, after: Profile) -> list[str]:

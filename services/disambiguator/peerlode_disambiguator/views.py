@@ -68,22 +68,26 @@ def _chosen(connection: sa.Connection, query: Any, numbers: Iterable[int]) -> It
         yield from connection.execute(query, {"chosen": batch}).all()
 
 
+def name_holders(connection: sa.Connection, spellings: Collection[int]) -> dict[int, Profile]:
+    """Whoever has printed one of these stored names, or was renamed to one. It may be a name that they now hide."""
+    query = sa.select(t.mentions.c.person_id).distinct().where(t.mentions.c.person_id.is_not(None))
+    holders = {row.person_id for row in rows_in(connection, query, t.mentions.c.name_id, spellings)}
+    return store.profiles(
+        connection, confinement.of(connection).among(holders | store.renamed_to(connection, spellings))
+    )
+
+
 def people_named(connection: sa.Connection, name: Name) -> list[int]:
     """Those with most papers first. One word is a family name. A hidden name finds nobody."""
     family = sa.select(t.name_keys.c.name_id).where(t.name_keys.c.key.between(f"{name.last} ", f"{name.last}!"))
     spellings = set(store.names_matching(connection, [name]) if name.given else connection.scalars(family))
-    query = sa.select(t.mentions.c.person_id).distinct().where(t.mentions.c.person_id.is_not(None))
-    holders = {row.person_id for row in rows_in(connection, query, t.mentions.c.name_id, spellings)}
-    found = store.profiles(
-        connection, confinement.of(connection).among(holders | store.renamed_to(connection, spellings))
-    )
+    found = name_holders(connection, spellings)
 
     def fits(profile: Profile) -> bool:
-        shown = [store.parsed(printed) for printed in (profile.name, *profile.other_names)]
-        if not name.given:
-            return any(reading.family == name.last for other in shown for reading in matching.readings(other))
-        spelt_out = [other for other in shown if len(other.first) > 1]  # John Smith, once "J. Smith", is not Jane
-        return any(matching.match(name, other) is not None for other in spelt_out or shown)
+        if name.given:
+            return any(matching.match(name, other) is not None for other in profiles.known_as(profile))
+        shown = map(store.parsed, (profile.name, *profile.other_names))
+        return any(reading.family == name.last for other in shown for reading in matching.readings(other))
 
     return sorted((n for n in found if fits(found[n])), key=lambda n: (-len(found[n].paper_ids), n))
 

@@ -4,7 +4,6 @@ from collections.abc import Collection
 
 import sqlalchemy as sa
 
-from peerlode_core import callers
 from peerlode_core.database import delete_in, update_all
 from peerlode_core.stubs.disambiguator.v1.facts_pb2 import ReadPage
 from peerlode_disambiguator import erasures, store
@@ -43,6 +42,4 @@ def drop_unclaimed(connection: sa.Connection) -> None:
     rows = connection.execute(_QUEUE).all()
     living = store.survivors(connection, (row.asked_id for row in rows if row.asked_id))
     unasked = (row for row in rows if row.asked_id not in living)
-    with callers.as_service():
-        doomed = [row.id for row in unasked if not attaching.claims_on(connection, row)]
-    delete_in(connection, pages.c.id, doomed)
+    delete_in(connection, pages.c.id, [row.id for row in unasked if not attaching.claims_on(connection, row)])

@@ -12,11 +12,12 @@ from peerlode_core.database import rows_in
 from peerlode_core.institutions import named_in, same
 from peerlode_core.stubs.disambiguator.v1.screening_pb2 import Entry
 from peerlode_core.stubs.events.v1.profile_pb2 import Profile
-from peerlode_disambiguator import store
+from peerlode_disambiguator import store, views
 from peerlode_disambiguator import tables as t
 from peerlode_disambiguator.identity.commonness import Commonness
 from peerlode_disambiguator.identity.names import Name, parse
 from peerlode_disambiguator.identity.scorer import Scorer
+from peerlode_disambiguator.profiles import known_as
 from peerlode_disambiguator.screening.namesakes import Namesakes
 from peerlode_disambiguator.screening.posts import Posts, posts_of
 
@@ -38,19 +39,22 @@ def identify(connection: sa.Connection, entries: Sequence[Entry]) -> tuple[list[
     profiles = store.profiles(connection, {person for people in held.values() for person in people})
     found = [_by_address(entry, held, profiles) for entry in entries]
     names = {name for one in found if not one.likely for name in one.names}
-    spellings = store.names_matching(connection, names)
-    query = sa.select(t.mentions.c.person_id).distinct().where(t.mentions.c.person_id.is_not(None))
-    holders = {row.person_id for row in rows_in(connection, query, t.mentions.c.name_id, spellings)}
-    named = store.profiles(connection, holders | store.renamed_to(connection, spellings))
+    named = views.name_holders(connection, store.names_matching(connection, names))
     namesakes, posts = Namesakes[int](), posts_of(connection, named)
     for person, profile in named.items():
-        for name in _names(profile):
+        for name in known_as(profile):
             namesakes.add(name, person)
     for entry, one in zip(entries, found, strict=True):
         if not one.likely and one.names:
             _by_name(one, entry, namesakes, posts)
-            one.possible |= held[entry.id] | held[entry.email.lower()]  # they may have changed their name
+            # They may have changed their name. This makes a new set, because `likely` may be the same one.
+            one.possible = one.possible | held[entry.id] | held[entry.email.lower()]
     return found, profiles | named
+
+
+def may_use_addresses() -> bool:
+    """If an anonymous caller could, anyone could try e-mail addresses until one is somebody's."""
+    return callers.current() != callers.ANONYMOUS
 
 
 def _holders(connection: sa.Connection, entries: Sequence[Entry]) -> dict[str, set[int]]:
@@ -58,8 +62,7 @@ def _holders(connection: sa.Connection, entries: Sequence[Entry]) -> dict[str, s
     references = {text for entry in entries for text in (entry.person, entry.id, entry.orcid) if text}
     held = defaultdict(set, store.holders(connection, references))
     query = sa.select(t.mentions.c.email, t.mentions.c.person_id).where(t.mentions.c.person_id.is_not(None))
-    is_known = callers.current() != callers.ANONYMOUS  # else anyone could try addresses until one is somebody's
-    addresses = (entry.email.lower() for entry in entries if entry.email and is_known)
+    addresses = [entry.email.lower() for entry in entries if entry.email] if may_use_addresses() else []
     for email, person in rows_in(connection, query, t.mentions.c.email, addresses):
         held[email].add(person)
     return held
@@ -76,12 +79,12 @@ def _by_address(entry: Entry, held: dict[str, set[int]], profiles: dict[int, Pro
             return set(people)
         theirs = Namesakes[int]()
         for person in people:
-            for known in _names(profiles[person]):
+            for known in known_as(profiles[person]):
                 theirs.add(known, person)
         return theirs.find(name)[1]
 
     people = held[entry.person] or held[entry.orcid] or agreeing(held[entry.id]) or agreeing(held[entry.email.lower()])
-    names = [known for person in people for known in _names(profiles[person])]
+    names = [known for person in people for known in known_as(profiles[person])]
     return Identity(people, people, len(people) == 1, [name, *names] if name else names, addresses)
 
 
@@ -103,12 +106,6 @@ def _by_name(one: Identity, entry: Entry, namesakes: Namesakes[int], posts: dict
     doubts = (not exact) + bool(one.likely & elsewhere)  # an uncommon name outweighs one
     is_uncommon = _commonness().surprise(name.first, name.last) >= UNCOMMON
     one.is_found = len(one.likely) == 1 and (is_placed or doubts <= is_uncommon)
-
-
-def _names(profile: Profile) -> list[Name]:
-    """John Smith, once printed "J. Smith", is not Jane. A hidden name is not among them."""
-    shown = [store.parsed(printed) for printed in (profile.name, *profile.other_names)]
-    return [name for name in shown if len(name.first) > 1] or shown
 
 
 @cache

@@ -1,5 +1,6 @@
 """The gRPC face of screening."""
 
+import threading
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
@@ -20,7 +21,7 @@ from peerlode_disambiguator import profiles, store
 from peerlode_disambiguator import tables as t
 from peerlode_disambiguator.roster import confinement
 from peerlode_disambiguator.screening import exclusions, posts
-from peerlode_disambiguator.screening.finding import Identity, identify
+from peerlode_disambiguator.screening.finding import Identity, identify, may_use_addresses
 from peerlode_disambiguator.screening.tables import exclusions as exclusion_table
 from peerlode_disambiguator.screening.twins import Roll
 
@@ -48,6 +49,7 @@ class Screening(ScreeningServiceServicer):
     def __init__(self, database: Database) -> None:
         self._database = database
         self._staff, self._pool = _Latest[posts.Staff](), _Latest[tuple[Roll, pb.ScreenResponse]]()
+        self._reading_staff = threading.Lock()  # that reads the whole network, so calls wait for one reading
 
     def FindPeople(self, request: pb.FindPeopleRequest, _: ServicerContext) -> pb.FindPeopleResponse:
         with self._database.read() as connection:
@@ -56,7 +58,7 @@ class Screening(ScreeningServiceServicer):
     def ListPeopleAt(self, request: pb.ListPeopleAtRequest, _: ServicerContext) -> pb.ListPeopleAtResponse:
         if not named_in(request.institution):
             raise InvalidError(f"{request.institution[:200]!r} names no particular institution.")
-        with self._database.read() as connection:
+        with self._reading_staff, self._database.read() as connection:
             staff = self._staff.get(connection, None, lambda: posts.Staff(connection))
             audience = confinement.of(connection)
         return pb.ListPeopleAtResponse(people=audience.among(staff.at(request.institution, request.former)))
@@ -67,7 +69,8 @@ class Screening(ScreeningServiceServicer):
             return Roll(members), pb.ScreenResponse(pool=findings, dossiers=_dossiers(connection, members))
 
         with self._database.read() as connection:
-            question = pb.ScreenRequest(pool=request.pool).SerializeToString(), confinement.of(connection).digest
+            rights = confinement.of(connection).digest, may_use_addresses()
+            question = pb.ScreenRequest(pool=request.pool).SerializeToString(), rights
             pool, of_pool = self._pool.get(connection, question, screen_pool)
             others, findings = find(connection, request.others, with_outsiders=True)
             response = pb.ScreenResponse(others=findings, dossiers=_dossiers(connection, others))
