@@ -42,6 +42,9 @@ def save(settings: Settings, file: IO[bytes]) -> tuple[int, list[int]]:
             opened = {name: found for name in HELD if (found := stack.enter_context(_snapshot(settings, name)))}
         if HELD[0] not in opened:
             raise _no_network(settings)
+        if "extractor" not in opened:  # without its imports, a restored network would number new ones as old ones
+            place = f"{settings.database_prefix}extractor" if settings.database_url else f"extractor/{databases.FILE}"
+            raise NotFoundError(f"The network's imports are missing ({place}), so a backup would not be whole.")
         header = archive.Header(now(), {name: revision for name, (_, revision) in opened.items()})
         archive.write(file, header, (rows for name, (view, _) in opened.items() for rows in _held(name, view)))
         network, extractor = opened["disambiguator"][0], opened["extractor"][0]
