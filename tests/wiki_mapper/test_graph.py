@@ -9,6 +9,7 @@ from peerlode_core.errors import InvalidError, TooLargeError
 from peerlode_wiki_mapper.wikipedia import archive as archives
 from peerlode_wiki_mapper.wikipedia.noise import is_noise
 from peerlode_wiki_mapper.wikipedia.sql import Dump
+from peerlode_wiki_mapper.wikipedia.tables import Tables
 from tests.wiki_mapper.encyclopedia import HIDDEN, archive, dump, dump_files, dump_rows, literal, table_files
 
 SAMPLES = Path(__file__).parents[3] / "shared/data/wikipedia/dump-samples/sql"
@@ -37,6 +38,12 @@ def test_dumps_in_either_layout_give_the_graph_of_the_tables(read, between):
     assert ("Ship's log", "Marine ecology") in links(graph)
     assert [graph.title(node) for node, _ in graph.senses("reef whitening")] == ["Coral bleaching"]
     assert graph.url(graph.category("coral_reefs")) == "https://en.wikipedia.org/wiki/Category:Coral_reefs"
+
+
+def test_the_senses_of_a_redirect_have_one_order_in_every_process():
+    titles = [f"Reef {letter}" for letter in "abcdefgh"]
+    graph = Tables([(title, "") for title in titles], redirects=[("Shoal", title) for title in titles[::-1]]).graph()
+    assert [graph.title(node) for node, _ in graph.senses("shoal")] == titles
 
 
 def test_columns_are_found_by_name(read):

@@ -35,7 +35,7 @@ class Tables:
             links = sorted(set(links))
             draft.link([members.get(child, NONE) for child, _ in links], [categories[parent] for _, parent in links])
             draft.drop([members.get(child, NONE) for child, parent in links if parent in MARKERS])
-        for name, title in set(self.redirects):
+        for name, title in sorted(set(self.redirects)):
             if pages.get(title, NONE) != NONE:
                 draft.redirect(name, pages[title])
         draft.sizes = {categories[t]: sizes for t, sizes in self.sizes.items() if categories.get(t, NONE) != NONE}
