@@ -27,7 +27,7 @@ _TEXT_FORMULA = re.compile(r"'([=+@-].*)|=\"([^\"]*)\"", re.DOTALL)  # two ways 
 csv.field_size_limit(LONGEST_LINE)
 
 
-class NoHeaderError(Exception):
+class NoHeaderError(InvalidError):
     """No line names the columns that are needed."""
 
 
@@ -77,13 +77,10 @@ class Header(NamedTuple):
 def read(file: IO[bytes], columns: Columns) -> Iterator[Row]:
     """The rows that are not empty. Raises InvalidError, naming the line, at a broken one. The file must seek."""
     rows = workbook_rows(file, columns) if is_workbook(file) else text_rows(lines_of(decode(blocks_of(file))), columns)
-    try:
-        for row in rows:
-            if row.fault:
-                raise InvalidError(f"In {row.place}, {row.fault}.")
-            yield row
-    except NoHeaderError as error:
-        raise InvalidError(str(error)) from None
+    for row in rows:
+        if row.fault:
+            raise InvalidError(f"In {row.place}, {row.fault}.")
+        yield row
 
 
 def has_header(file: IO[bytes], columns: Columns) -> bool:
@@ -114,7 +111,8 @@ def find_header(lines: Sequence[str], *layouts: Columns) -> Header | None:
     for number, line in enumerate(lines[: MOST_TITLE_LINES + 1], 1):
         for separator in _SEPARATORS:
             cells = next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True), [])
-            if len(places := _places(cells, layouts)) > (len(best.places) if best else 0):
+            is_comment = len(cells) == 1 and cells[0].startswith("#")  # in a plain list: "# Reviewers"
+            if not is_comment and len(places := _places(cells, layouts)) > (len(best.places) if best else 0):
                 best = Header(number, separator, cells, places)
     return best
 
@@ -148,6 +146,13 @@ def workbook_rows(file: IO[bytes], *layouts: Columns) -> Iterator[Row]:
                     yield row
     if not headed:
         raise layouts[-1].missing()
+
+
+def cell_text(text: str) -> str:
+    """Without what a spreadsheet adds: the ".0" of a whole number, and the marks that keep a cell text."""
+    text = text.strip()
+    found = _FLOAT.fullmatch(text) or _TEXT_FORMULA.fullmatch(text)
+    return found[found.lastindex or 0] if found else text
 
 
 def _places(cells: Sequence[str], layouts: Sequence[Columns]) -> dict[str, int]:
@@ -211,14 +216,8 @@ def _loosely(line: str, header: Header) -> tuple[list[str], str]:
 
 
 def _row(number: int, cells: Sequence[str], places: Mapping[str, int], sheet: str = "") -> Row | None:
-    values = {field: _cell(cells[place]) if place < len(cells) else "" for field, place in places.items()}
+    values = {field: cell_text(cells[place]) if place < len(cells) else "" for field, place in places.items()}
     return Row(number, values, sheet) if any(values.values()) else None
-
-
-def _cell(text: str) -> str:
-    text = text.strip()
-    found = _FLOAT.fullmatch(text) or _TEXT_FORMULA.fullmatch(text)
-    return found[found.lastindex or 0] if found else text
 
 
 def _key(header: str) -> str:

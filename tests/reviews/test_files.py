@@ -55,6 +55,16 @@ def test_a_pools_line_is_read_as_people_type_it(saved, line, member):
     assert pools.read_pool(saved(f"\n{line}\r\n\n", "pool.txt", "utf-16")) == [member]
 
 
+@pytest.mark.parametrize("comment", ["#", "# Reviewer", "sep=;"])
+def test_a_comment_in_a_list_is_no_header(saved, comment):
+    assert pools.read_pool(saved(f"pl-p1\n{comment}\npl-p2\n")) == [{"id": "pl-p1"}, {"id": "pl-p2"}]
+
+
+def test_a_load_that_may_be_one_or_a_thousand_is_refused(saved):
+    with pytest.raises(InvalidError, match="line 2, '1,000' is no whole number"):
+        pools.read_pool(saved("name;max load\nAnn Lee;1,000\n"))
+
+
 def test_hotcrps_committee_has_its_collaborators(saved):
     sheet = (
         'first;last;email;affiliation;collaborators\nAnn;Lee;ann@tarn.edu;Tarn University;"Bo Chen (MIT)\nAll (Acme)"\n'
@@ -129,6 +139,8 @@ def test_pasted_text_is_a_title_and_an_abstract(saved):
         ("bid", "member #,member name,submission #,bid\n9,Ann Lee,1,maybe", [("bid", 0.5)]),
         ("bid", "9,1,yes\n9,2,no", [("bid", 1), ("bid", -1)]),
         ("conflict", "1,9,-1\n2,9,0\n3,9,1", [("conflict", 0), ("forced", 0)]),
+        ("conflict", "sep=;\n1.0;9.0;-1.0\n2.0;9.0;0.0\n3.0;9.0;1.0", [("conflict", 0), ("forced", 0)]),
+        ("accepted", "paper,user,declined\n1,9,Y\n2,9,N", [("declined", 0), ("accepted", 0)]),
         ("conflict", "paper,reviewer,conflict\n1,9,1\n2,9,no", [("conflict", 0)]),
         (
             "accepted",
@@ -144,11 +156,17 @@ def test_pairs_are_read_as_each_system_writes_them(saved, kind, content, read):
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"), [("1,2,yes", "cannot be told apart"), ("paper,user,bid\n1,2,perhaps", "line 2, the bid")]
+    ("content", "cause"),
+    [
+        ("1,2,yes", "cannot be told apart"),
+        ("paper,user,bid\n1,2,perhaps", "line 2, the bid"),
+        ("# bids\n\n1,9,yes\n1,,no", "line 4, the manuscript or the reviewer"),
+        ("Our bids\n1,2,yes", "needs a header line"),
+    ],
 )
 def test_an_ambiguous_file_of_pairs_is_refused_with_the_cause(saved, content, cause):
     with pytest.raises(InvalidError, match=cause):
-        pairs.read_pairs(saved(content), "bid", {"1", "2"}, {"1", "2"})
+        pairs.read_pairs(saved(content), "bid", {"1", "2"}, {"1", "2", "9"})
 
 
 def test_a_chairs_whole_job_from_the_command_line(loaded, tmp_path):

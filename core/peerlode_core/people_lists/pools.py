@@ -35,7 +35,7 @@ def read_pool(source: tables.File) -> list[Entry]:
             naming = [row for row in rows if any(field in row.cells for field in people.NAMING)]
             members = [_of_row(row) for row in naming or rows if not _is_footer(row)]
         else:
-            members = list(map(_of_line, tables.at_most(MOST_ROWS, tables.lines_of(file), "lines")))
+            members = list(map(_of_line, tables.at_most(MOST_ROWS, tables.lines_of(file).values(), "lines")))
         if not members:
             raise InvalidError("It names nobody.")
     return members

@@ -2,6 +2,8 @@
 
 import io
 import math
+import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -12,6 +14,8 @@ from peerlode_core.errors import InvalidError, PeerlodeError
 from peerlode_core.sheets import Row
 
 T = TypeVar("T")
+YES = "yes", "y", "true", "x", "✓", "✔"
+NO = "no", "n", "false"
 
 
 class File(NamedTuple):
@@ -37,10 +41,10 @@ def text_of(file: IO[bytes]) -> str:
     return text
 
 
-def lines_of(file: IO[bytes]) -> list[str]:
-    """Without empty lines and comments."""
-    lines = (line.strip() for line in text_of(file).replace("\xa0", " ").split("\n"))
-    return [line for line in lines if line.strip(",;\t\x1a") and not line.startswith(("#", "```"))]
+def lines_of(file: IO[bytes]) -> dict[int, str]:
+    """By their numbers, without empty lines, comments and Excel's note of its separator."""
+    lines = enumerate(map(str.strip, text_of(file).replace("\xa0", " ").split("\n")), 1)
+    return {n: line for n, line in lines if line.strip(",;\t\x1a") and not line.startswith(("#", "```", "sep="))}
 
 
 def at_most(most: int, items: Iterable[T], what: str) -> list[T]:
@@ -52,13 +56,14 @@ def at_most(most: int, items: Iterable[T], what: str) -> list[T]:
 def number(text: str) -> float:
     """NaN if it is none."""
     try:
-        return float(text.replace(",", ".").replace("−", "-"))
+        return float(unicodedata.normalize("NFKC", text).replace(",", ".").replace("−", "-"))
     except ValueError:
         return math.nan
 
 
 def whole_number(row: Row, field: str) -> int | None:
     text = row.cells.get(field, "")
-    if text and not (0 <= number(text) < 10**6 and number(text).is_integer()):
+    is_grouped = re.search(r"[.,]000", text)  # a thousand, or one
+    if text and (is_grouped or not (0 <= number(text) < 10**6 and number(text).is_integer())):
         raise InvalidError(f"In {row.place}, {text[:50]!r} is no whole number, as {field.replace('_', ' ')} must be.")
     return int(number(text)) if text else None

@@ -4,7 +4,7 @@ import csv
 import math
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from peerlode_core import sheets
@@ -39,7 +39,7 @@ BIDS = {
 HOTCRP_CONFLICT = -100
 _DECLINED = "declined", "decline", "no", "refused", "rejected"
 _KEPT = "", "proposed", "forced", "accepted", "accept", "yes", "invited", "pending"
-_CONSTRAINTS = {"1": "forced", "0": "", "no": "", "none": "", "false": "", "clearconflict": "", "noconflict": ""}
+_CONSTRAINTS = {"1": "forced"} | dict.fromkeys((*tables.NO, "0", "none", "clearconflict", "noconflict"), "")
 
 
 def read_pairs(source: tables.File, kind: str, manuscripts: Collection[str], members: Collection[str]) -> list[Pair]:
@@ -70,9 +70,9 @@ def _pairs(row: Row, kind: str, has_header: bool) -> Iterator[Pair]:
             raise InvalidError(f"In {row.place}, the status {status[:50]!r} is neither accepted nor declined.")
         kind = "declined" if status in _DECLINED else "forced" if status == "forced" else kind
         for earlier in filter(None, map(str.strip, cells.get("declined", "").split(";"))):
-            if earlier.lower() in ("yes", "x", "true"):  # a column of the chair's own, with ticks
+            if earlier.lower() in tables.YES:  # a column of the chair's own, with ticks
                 kind = "declined"
-            elif earlier.lower() not in ("no", "false"):
+            elif earlier.lower() not in tables.NO:
                 yield {"manuscript": cells["manuscript"], "reviewer": earlier, "kind": "declined", "bid": 0}
     if kind:
         yield {"manuscript": cells["manuscript"], "reviewer": reviewer, "kind": kind, "bid": bid}
@@ -92,10 +92,10 @@ def _bid(row: Row) -> tuple[str, float]:
     return "bid", value
 
 
-def _bare_rows(lines: list[str], manuscripts: Collection[str], members: Collection[str]) -> list[Row]:
+def _bare_rows(lines: Mapping[int, str], manuscripts: Collection[str], members: Collection[str]) -> list[Row]:
     """OpenReview's lines are paper,user,value, and EasyChair's reviewer,paper,value."""
-    separator = max(",;\t", key=(lines or [""])[0].count)
-    split = [[cell.strip() for cell in cells] for cells in csv.reader(lines, delimiter=separator)]
+    separator = max(",;\t", key=next(iter(lines.values()), "").count)
+    split = [list(map(sheets.cell_text, next(csv.reader([line], delimiter=separator)))) for line in lines.values()]
     if any(len(cells) < 2 for cells in split):
         raise COLUMNS.missing()
     fits = [sum((cells[first] in manuscripts) + (cells[1 - first] in members) for cells in split) for first in (0, 1)]
@@ -105,5 +105,5 @@ def _bare_rows(lines: list[str], manuscripts: Collection[str], members: Collecti
     values = (dict.fromkeys(("bid", "constraint", "status"), cells[2]) if cells[2:] else {} for cells in split)
     return [
         Row(number, {"manuscript": cells[first], "id": cells[1 - first], **value})
-        for number, (cells, value) in enumerate(zip(split, values, strict=True), 1)
+        for number, cells, value in zip(lines, split, values, strict=True)
     ]
