@@ -1,4 +1,5 @@
 import csv
+import gzip
 import io
 import json
 from pathlib import Path
@@ -121,6 +122,45 @@ def test_json_lines_can_declare_conflicts_too(saved):
     line = json.dumps({"title": "Coral", "seats": 2, "conflicts": ["bo@k.edu", ANN]})
     found, plain = manuscripts.read_manuscripts(saved(line + '\n{"title": "Reefs"}', "call.jsonl"), pytest.fail)
     assert (found["conflicts"], found["seats"], plain["conflicts"]) == ([{"email": "bo@k.edu"}, ANN], 2, [])
+
+
+CALL = {"title": "Coral", "abstract": "On reefs.", "Conflicts": "bo@k.edu", "seats": 2}
+CALL_SHEET = b"title,abstract,conflicts,seats\nCoral,On reefs.,bo@k.edu,2\n"
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        File("array.json", json.dumps([CALL], indent=1).encode()),
+        File("pandas.jsonl", json.dumps(CALL | {"fields": float("nan")}).encode()),
+        File("call.jsonl.gz", gzip.compress(json.dumps(CALL).encode())),
+        File("call.csv.gz", gzip.compress(CALL_SHEET)),
+        File("export.dat", CALL_SHEET),
+        File("titled.csv", CALL_SHEET.replace(b"title", b"Article title")),
+    ],
+    ids=lambda file: file.name,
+)
+def test_declared_conflicts_survive_however_the_manuscripts_are_saved(file):
+    (found,) = manuscripts.read_manuscripts(file, pytest.fail)
+    assert (found["conflicts"], found["seats"], found["fields"]) == ([{"email": "bo@k.edu"}], 2, [])
+
+
+def test_each_worksheets_rows_keep_their_own_conflicts(saved):
+    header = ["title", "abstract", "conflicts"]
+    book = saved(
+        {"long": [header, ["Coral", "On reefs.", "a@t.edu"]], "short": [header, ["Kelp", "On weed.", "b@k.edu"]]}
+    )
+    found = manuscripts.read_manuscripts(book, pytest.fail)
+    assert [one["conflicts"] for one in found] == [[{"email": "a@t.edu"}], [{"email": "b@k.edu"}]]
+
+
+def test_no_listed_author_is_dropped_in_silence(saved):
+    call, notices = [{"id": "1", "authors": []}], []
+    (found,) = manuscripts.with_listed_authors(call, saved("paper,name\n1,Ann Lee\nI,Bo Chen\n"), notices.append)
+    assert found["authors"] == [{"name": "Ann Lee"}]
+    assert notices == ["file.csv: the authors of 'I' are left out: no manuscript has such an id."]
+    with pytest.raises(InvalidError, match="line 3, the manuscript is missing"):
+        manuscripts.with_listed_authors(call, saved("paper,name\n1,Ann Lee\n,Bo Chen\n"), pytest.fail)
 
 
 def test_pasted_text_is_a_title_and_an_abstract(saved):

@@ -58,6 +58,11 @@ def check_length(text: str, key: str) -> None:
         raise BadRecordError(f'"{key}" is longer than {longest:,} {unit}')
 
 
+def is_missing(value: Any) -> bool:
+    """pandas writes a missing value as NaN."""
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
 def lower_keys(fields: dict[str, Any]) -> dict[str, Any]:
     return {key.strip().lower(): value for key, value in fields.items()}
 
@@ -74,7 +79,7 @@ def _is_harmless(text: str) -> bool:
 
 
 def _other(value: Any, key: str, has_markup: bool) -> str:
-    if value is None or (isinstance(value, float) and math.isnan(value)):
+    if is_missing(value):
         return ""
     if key == "affiliation" and isinstance(value, list) and all(isinstance(item, str | None) for item in value):
         places = (clean(item, key, has_markup) for item in value)

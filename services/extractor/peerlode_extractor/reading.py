@@ -109,7 +109,7 @@ def _checked(pieces: Iterator[Piece | Fault]) -> Iterator[Item]:
                 if isinstance(entry, Person):
                     yield to_person(entry)
                     continue
-                found = Found(line, to_record(entry, notes.append, has_markup=form is not formats.NATIVE))
+                found = Found(line, to_record(entry, notes.append, has_markup=form is not formats.NATIVE), given=value)
             except BadRecordError as error:
                 yield Fault(line, str(error))
                 continue

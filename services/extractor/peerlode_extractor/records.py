@@ -1,9 +1,8 @@
 """Checks a paper's fields, whatever format they came from."""
 
 import hashlib
-import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -18,6 +17,7 @@ from peerlode_extractor.cleaning import (
     are_clean,
     check_length,
     clean,
+    is_missing,
     lower_keys,
 )
 from peerlode_extractor.entries import BadRecordError, Fields, Note, Person
@@ -39,6 +39,7 @@ class Found:
     line: int
     fields: Fields
     file: str = ""  # inside an archive or folder
+    given: Any = field(default=None, compare=False, repr=False)  # the record as its syntax parsed it
 
     @property
     def namespace(self) -> str:
@@ -154,7 +155,7 @@ def _source_ids(given: list[Any], key: str, without: tuple[str, ...] = ()) -> li
 
 
 def _list(fields: dict[str, Any], key: str, most: int) -> list[Any]:
-    if isinstance(value := fields[key], float) and math.isnan(value):
+    if is_missing(value := fields[key]):
         return []
     if not isinstance(value, list):
         raise BadRecordError(f'"{key}" must be a list')

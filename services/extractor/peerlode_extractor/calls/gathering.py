@@ -35,7 +35,7 @@ def gather(
     for typed in typed_authors:
         found[0]["authors"].append(people.of_text(typed))
     if authors:
-        manuscripts.add_authors(found, authors)
+        found = manuscripts.with_listed_authors(found, authors, notify)
     members = pools.read_pool(pool) if pool else []
     known = {manuscript["id"] for manuscript in found}
     named = {member.get(field) or "" for member in members for field in ("id", "email", "name")}

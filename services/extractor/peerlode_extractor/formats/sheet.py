@@ -100,10 +100,10 @@ def _numbered_authors(cells: Cells) -> list[teams.Author]:
     return [{key: cells[f"{key} {number}"] for key in _NUMBERED} for number in numbers]
 
 
-_SPELLINGS = {
+SPELLINGS = {
     field: f"{headers}|{scopus.HEADERS.get(field, '')}".strip("|").split("|") for field, headers in _HEADERS.items()
 }
-_SPELLINGS |= {
+SPELLINGS |= {
     f"{key} {number}": [header.format(number) for header in headers]
     for key, headers in _NUMBERED.items()
     for number in range(1, MOST_AUTHOR_COLUMNS + 1)
@@ -111,5 +111,5 @@ _SPELLINGS |= {
 TABLE = TableFormat(
     "spreadsheets (CSV or xlsx)",
     _entries,
-    Columns(_SPELLINGS, required=["title", ("authors", "abstract", "venue", "doi", "name 1")]),
+    Columns(SPELLINGS, required=["title", ("authors", "abstract", "venue", "doi", "name 1")]),
 )

@@ -24,6 +24,7 @@ class Cells(dict[str, str]):
     """A row. A field without a column is empty."""
 
     fingerprint = ""  # of the sheet's first titles: the same however the sheet is saved, and as it grows
+    worksheet = ""
 
     def __missing__(self, field: str) -> str:
         return ""
@@ -57,5 +58,5 @@ def _pieces(rows: Iterator[sheets.Row], formats: Sequence[TableFormat]) -> Itera
             yield Fault(row.line, row.fault)
         else:
             cells = Cells({field: "" if text in _NOTHING else text for field, text in row.cells.items()})
-            cells.fingerprint = fingerprint
+            cells.fingerprint, cells.worksheet = fingerprint, row.sheet
             yield row.line, next(form for form in formats if form.columns.accepts(cells)), cells
