@@ -157,6 +157,15 @@ def test_a_bad_label_is_named(tmp_path, line, cause):
         read_folder(tmp_path)
 
 
+@pytest.mark.parametrize("write", [json.dumps, lambda row: json.dumps([row], indent=1)], ids=["lines", "array"])
+def test_labels_are_read_as_pandas_writes_them(tmp_path, write):
+    (tmp_path / "a.html").write_text("<p>Ada")
+    (tmp_path / "labels.jsonl").write_text(
+        write({"file": "a.html", "name": "Ada", "phd_date": 2012.0, "fax": float("nan")})
+    )
+    assert [example.labels for example in read_folder(tmp_path)] == [{"phd_date": ["2012"]}]
+
+
 def test_a_damaged_folder_of_models_is_refused(tmp_path):
     folder = shutil.copytree(SHIPPED, tmp_path / "models")
     (folder / "crf.npz").write_bytes(b"not an archive")

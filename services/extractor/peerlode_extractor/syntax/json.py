@@ -32,13 +32,16 @@ def read(head: str, blocks: Iterator[str], formats: Sequence[JsonFormat]) -> Ite
 
     The first record has none before it, and is then in the last of the formats.
     """
-    if _has_a_record_a_line(head):
-        return _pieces(_lines(lines_of(blocks)), formats)
-    if not _DOCUMENT.match(head):
-        return None
+    return _pieces(values(head, blocks), formats) if _has_a_record_a_line(head) or _DOCUMENT.match(head) else None
+
+
+def values(head: str, blocks: Iterator[str]) -> Iterator[Value | Fault]:
+    """The records of lines, an array or pages."""
+    if _has_a_record_a_line(head) or not _DOCUMENT.match(head):
+        return _lines(lines_of(blocks))
     if _MONGO_NUMBER.search(head):
         blocks = (_MONGO_NUMBER.sub(r"\1", line) for line in lines_of(blocks))
-    return _pieces(_documents(Cursor(blocks)), formats)
+    return _documents(Cursor(blocks))
 
 
 def dig(value: Any, *keys: str) -> Any:
@@ -53,9 +56,9 @@ def listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value] if value else []
 
 
-def _pieces(values: Iterator[Value | Fault], formats: Sequence[JsonFormat]) -> Iterator[Piece | Fault]:
+def _pieces(records: Iterator[Value | Fault], formats: Sequence[JsonFormat]) -> Iterator[Piece | Fault]:
     form, known = formats[-1], dict[tuple[str, ...], JsonFormat]()
-    for found in values:
+    for found in records:
         if isinstance(found, Fault):
             yield found
         elif not isinstance(found[1], dict):

@@ -6,18 +6,20 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import orjson
-
-from peerlode_core.decoding import blocks_of, decode, lines_of
+from peerlode_core.decoding import blocks_of, decode
 from peerlode_core.errors import InvalidError, PeerlodeError
 from peerlode_core.text import fold
+from peerlode_extractor.cleaning import is_missing
+from peerlode_extractor.entries import Fault
 from peerlode_extractor.pages.document import Document, document_of
 from peerlode_extractor.pages.features import Columns, columns_of
 from peerlode_extractor.pages.names import Name
 from peerlode_extractor.pages.page import PROPERTIES, Page
 from peerlode_extractor.pages.tagging import Tagged
+from peerlode_extractor.syntax import json
 
 _ABOUT = {"file", "name", "url", "site", "unscored", "is_homepage", "template"}
+_SHAPE = 'A line is a JSON object with a "file" and a "name".'
 
 
 @dataclass(eq=False)
@@ -69,17 +71,26 @@ def is_right(prop: str, value: str, accepted: list[str]) -> bool:
 def read_folder(folder: Path) -> list[Example]:
     path, found = folder / "labels.jsonl", []
     with path.open("rb") as file:
-        for number, line in enumerate(lines_of(decode(blocks_of(file))), 1):
-            try:
-                found += [_example(folder, orjson.loads(line))] if line.strip() else []
-            except (PeerlodeError, orjson.JSONDecodeError, OSError) as error:
-                raise InvalidError(f"{path}, line {number}: {error}") from None
+        text = "".join(decode(blocks_of(file)))
+    try:
+        rows = list(json.values(text, iter([text])))
+    except InvalidError as error:
+        raise InvalidError(f"{path}: {error}") from None
+    for row in rows:
+        if isinstance(row, Fault):
+            raise InvalidError(f"{path}, line {row.line}: {row.cause}")
+        try:
+            found.append(_example(folder, row[1]))
+        except (PeerlodeError, OSError) as error:
+            raise InvalidError(f"{path}, line {row[0]}: {error}") from None
+    if not found:
+        raise InvalidError(f"{path} labels no page. {_SHAPE}")
     return found
 
 
 def _example(folder: Path, row: Any) -> Example:
     if not isinstance(row, dict) or not all(isinstance(row.get(key), str) for key in ("file", "name")):
-        raise InvalidError('A line is a JSON object with a "file" and a "name".')
+        raise InvalidError(_SHAPE)
     lists = {key: _strings(key, value) for key, value in row.items() if key != "is_homepage"}
     if unknown := sorted((lists.keys() - _ABOUT | set(lists.get("unscored", ()))) - set(PROPERTIES)):
         raise InvalidError(f"{unknown[0]!r} is no property. They are: {', '.join(PROPERTIES)}.")
@@ -93,7 +104,8 @@ def _example(folder: Path, row: Any) -> Example:
 
 
 def _strings(key: str, value: Any) -> list[str]:
-    values = value if isinstance(value, list) else [] if value is None else [value]
-    if not all(isinstance(item, str | int) for item in values):
+    values = value if isinstance(value, list) else [] if is_missing(value) else [value]
+    if not all(isinstance(item, str | int | float) for item in values):
         raise InvalidError(f"{key!r} is a string or a list of strings.")
-    return [text for item in values if (text := str(item).strip())]
+    texts = (item if isinstance(item, str) else str(item).removesuffix(".0") for item in values)
+    return list(filter(None, map(str.strip, texts)))
