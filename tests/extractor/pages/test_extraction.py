@@ -217,6 +217,6 @@ def test_the_homepage_is_chosen_among_pages_that_name_the_person(extractor, has_
         URL: HOMEPAGE,
     }
     *others, homepage = (Page(url * has_urls, markup.encode()) for url, markup in pages.items())
-    assert extractor.choose([*others, homepage], "Ada Quillfeather")[0] == homepage
-    assert extractor.choose(others, "Ada Quillfeather") is None
-    assert extractor.choose([homepage], "Una Thistlewood") is None
+    assert extractor.rank([*others, homepage], "Ada Quillfeather")[0][0] == homepage
+    assert extractor.rank(others, "Ada Quillfeather") == []
+    assert extractor.rank([homepage], "Una Thistlewood") == []

@@ -135,8 +135,8 @@ def test_a_users_pages_teach_the_page_classifier():
         Example(document_of(stub(name)), Name.of(name), name, is_homepage=False)
         for name in ("Ivo Brandreth", "Bea Northcott", "Una Thistlewood")
     ]
-    assert Extractor().choose([stub("Ada Quillfeather")], "Ada Quillfeather")
-    assert not Extractor(adapted(Models.load(), own, [])).choose([stub("Ada Quillfeather")], "Ada Quillfeather")
+    assert Extractor().rank([stub("Ada Quillfeather")], "Ada Quillfeather")
+    assert not Extractor(adapted(Models.load(), own, [])).rank([stub("Ada Quillfeather")], "Ada Quillfeather")
 
 
 @pytest.mark.parametrize(

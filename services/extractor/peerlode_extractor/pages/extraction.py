@@ -52,9 +52,6 @@ class Extractor:
         scored = [(page, self._probability(page, person)) for page in candidates]
         return sorted((pair for pair in scored if pair[1] >= 0.5), key=lambda pair: -pair[1])
 
-    def choose(self, candidates: Sequence[Page], name: str) -> tuple[Page, float] | None:
-        return next(iter(self.rank(candidates, name)), None)
-
     def _probability(self, page: Page, name: Name) -> float:
         document = _readable(page)
         if not document or not identification.is_headed_by(document, name):
