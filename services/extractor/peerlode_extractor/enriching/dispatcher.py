@@ -17,7 +17,7 @@ from peerlode_extractor.enriching.forgetting import EXPIRED, Forgetting, last_re
 from peerlode_extractor.enriching.store import Outcome, enrichments, people
 from peerlode_extractor.enriching.visits import Task, Visit
 
-ROWS_A_STEP = 1000
+ROWS_A_STEP = 1000  # without a search engine, when most need no visit
 VISITS_A_STEP = 8
 ATTEMPTS = 3
 WRITER_SECONDS = 1800  # a page waits its turn behind an import
@@ -42,7 +42,8 @@ class Dispatcher:
             if not (job := min(enrichments.waiting(connection), key=lambda job: job.people, default=None)):
                 return
             query = sa.select(people).where(people.c.enrichment_id == job.id, people.c.outcome == Outcome.WAITING)
-            rows = connection.execute(query.order_by(people.c.id).limit(ROWS_A_STEP)).all()
+            most = VISITS_A_STEP if self._can_search else ROWS_A_STEP
+            rows = connection.execute(query.order_by(people.c.id).limit(most)).all()
             enrichments.update(connection, job.id, state=JobState.RUNNING if rows else JobState.DONE)
         if rows:
             self._work(job.id, rows[:1] if rows[0].attempts else rows)  # alone, it shows whether it was the cause
