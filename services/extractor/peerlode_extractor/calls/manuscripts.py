@@ -62,8 +62,9 @@ def of_text(text: str) -> Manuscript:
 
 def read_manuscripts(source: tables.File, notify: Notify) -> list[Manuscript]:
     """`notify` is told what is left out."""
+    suffix = PurePath(source.name).suffix.lower()
     with tables.opened(source) as file:
-        may_be_text = PurePath(source.name).suffix.lower() in (".txt", ".md") and not sheets.has_header(file, _EXTRAS)
+        may_be_text = suffix == ".md" or (suffix == ".txt" and not sheets.has_header(file, _EXTRAS))
         if may_be_text and not (text := tables.text_of(file)).startswith("{"):
             return [of_text(text)]
         file.seek(0)
