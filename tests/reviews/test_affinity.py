@@ -72,6 +72,16 @@ def test_embeddings_find_meaning_and_never_depend_on_the_cache(database):
     assert (read(1) == fresh[2]).all()
 
 
+def test_filling_forgets_the_papers_that_have_left(database):
+    library, below = Library(Settings(encoder="none"), database), 100
+    library.papers(np.array([1, 2]), lambda _: None)
+    with database.write() as connection:
+        connection.execute(sa.delete(store.texts).where(store.texts.c.id == 2))
+    while below:
+        below = library.fill(below)
+    assert cached(database) == [1, 3]
+
+
 def test_only_an_idle_server_fills_the_cache(database, tmp_path, monkeypatch):
     with database.write() as connection:
         for name in store.INDEXED, store.SEARCHABLE, store.MODEL_POSITION:

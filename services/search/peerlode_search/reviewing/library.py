@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from xxhash import xxh3_64_intdigest
 
 from peerlode_core.arrays import Array
-from peerlode_core.database import Database, batches, replace_all, rows_in
+from peerlode_core.database import Database, batches, delete_in, replace_all, rows_in
 from peerlode_core.settings import Settings
 from peerlode_search import encoder, store
 from peerlode_search.reviewing.affinity import BAG, Texts, bag_of, terms_of
@@ -62,9 +62,16 @@ class Library:
         if stale := list(self._stale(rows))[:FILLED_AT_ONCE]:
             self._keep(stale)
         if not rows:
-            with self._database.write() as connection:
-                connection.execute(sa.delete(abstracts).where(abstracts.c.id.not_in(sa.select(store.texts.c.id))))
+            self._forget_departed()
         return int((stale or rows)[-1].id) if rows else 0
+
+    def _forget_departed(self) -> None:
+        """Looks without the write lock. PostgreSQL's NOT IN would be quadratic once the ids outgrow its `work_mem`."""
+        is_present = sa.exists().where(store.texts.c.id == abstracts.c.id)
+        with self._database.read() as connection:
+            departed = connection.scalars(sa.select(abstracts.c.id).where(~is_present)).all()
+        with self._database.write() as connection:
+            delete_in(connection, abstracts.c.id, departed)
 
     def _stale(self, rows: Any) -> Iterator[Any]:
         return (row for row in rows if row.digest != self._digest(row))

@@ -17,7 +17,7 @@ from peerlode_core.stubs.common.v1.common_pb2 import Job
 from peerlode_core.stubs.disambiguator.v1.screening_pb2 import GetLastRemovalRequest
 from peerlode_core.stubs.search.v1 import reviews_pb2 as pb
 from peerlode_core.stubs.search.v1.reviews_pb2_grpc import ReviewServiceServicer
-from peerlode_search.reviewing import calls, exports
+from peerlode_search.reviewing import calls
 from peerlode_search.reviewing.lanes import Lane
 from peerlode_search.reviewing.vault import HEARTBEAT_SECONDS, Ticket, Vault
 
@@ -59,6 +59,8 @@ class Reviews(ReviewServiceServicer):
         return pb.GetResultResponse(result=result)
 
     def ExportResult(self, request: pb.ExportResultRequest, _: ServicerContext) -> Iterator[pb.ExportResultResponse]:
+        from peerlode_search.reviewing import exports  # with the rules of conflicts, most of this module's import time
+
         export = exports.export(self._result(request.id), request.format)
         yield pb.ExportResultResponse(media_type=export.media_type, filename=export.filename)
         for chunk in export.chunks:

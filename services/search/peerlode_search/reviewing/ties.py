@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from peerlode_core import arrays
 from peerlode_search.catalogue import Catalogue
 
 STUDY_YEARS = 6
@@ -37,7 +38,7 @@ class Ties:
     def _joint_rows(self, person: int) -> dict[int, list[int]]:
         rows = self._catalogue.papers_of(person)
         teams, found = self._catalogue.authors.take(rows), defaultdict(list)
-        wanted = np.isin(teams.values, self._people) & (teams.values != person)
+        wanted = arrays.places(self._people, teams.values)[1] & (teams.values != person)
         for other, row in zip(teams.values[wanted].tolist(), rows[teams.owners[wanted]].tolist(), strict=True):
             found[other].append(row)
         return found
