@@ -1,16 +1,15 @@
 """Puts the API together."""
 
+from functools import partial
+from importlib import import_module
 from importlib.metadata import version
-from typing import Any
 
-from fastapi import FastAPI
 from prometheus_client import CollectorRegistry
 from starlette.middleware.gzip import GZipMiddleware
 
 from peerlode_core.clients import Clients
 from peerlode_core.database import Database
 from peerlode_core.settings import Settings
-from peerlode_gateway import web
 from peerlode_gateway.cors import Cors, origins_of
 from peerlode_gateway.etags import ETags
 from peerlode_gateway.guard import protect
@@ -18,39 +17,35 @@ from peerlode_gateway.idempotency.middleware import Idempotency
 from peerlode_gateway.metrics import Metrics
 from peerlode_gateway.problems import Faults, answer_with_problems
 from peerlode_gateway.request_ids import RequestIds
-from peerlode_gateway.routes import (
-    connections,
-    corrections,
-    docs,
-    enrichments,
-    events,
-    exports,
-    harvests,
-    health,
-    imports,
-    lookups,
-    network,
-    profiles,
-    reindexings,
-    reviews,
-    search,
-    suggestions,
-    topics,
-    trainings,
-    wiki,
+from peerlode_gateway.routes import events, health
+from peerlode_gateway.routing import Api
+
+# Ids may hold slashes, so `network`, whose routes end in one, follows every module that has a route under an id.
+# Otherwise, those that commands ask for most come first.
+_UNDER_V1 = (
+    "search",
+    "imports",
+    "connections",
+    "suggestions",
+    "topics",
+    "wiki",
+    "reviews",
+    "corrections",
+    "profiles",
+    "lookups",
+    "network",
+    "exports",
+    "harvests",
+    "enrichments",
+    "trainings",
+    "reindexings",
+    "keys",
+    "roster",
 )
 
 
-class _Api(FastAPI):
-    def openapi(self) -> dict[str, Any]:
-        from peerlode_gateway.openapi import document  # no command waits for it
-
-        self.openapi_schema = self.openapi_schema or document.of(self)
-        return self.openapi_schema
-
-
-def create_app(settings: Settings, database: Database, clients: Clients) -> FastAPI:
-    app = _Api(
+def create_app(settings: Settings, database: Database, clients: Clients) -> Api:
+    app = Api(
         title="peerlode",
         version=version("peerlode"),
         summary="An academic network and expert finder that answers with evidence.",
@@ -76,29 +71,10 @@ def create_app(settings: Settings, database: Database, clients: Clients) -> Fast
     return app
 
 
-def _add_routes(app: FastAPI) -> None:
-    # Ids may hold slashes, so the routes that end in one come last.
-    modules = (
-        search,
-        connections,
-        suggestions,
-        reviews,
-        imports,
-        harvests,
-        enrichments,
-        profiles,
-        corrections,
-        topics,
-        trainings,
-        reindexings,
-        wiki,
-        exports,
-        lookups,
-        network,
-    )
-    for module in modules:
-        app.include_router(module.router, prefix="/v1")
-    app.include_router(health.router)
-    app.include_router(docs.router)
-    app.include_router(web.router)
-    events.add_to(app)
+def _add_routes(app: Api) -> None:
+    def include(module: str, prefix: str = "") -> None:
+        app.include_router(import_module(f"peerlode_gateway.{module}").router, prefix=prefix)
+
+    app.include_router(health.router)  # at once, because the guard lets probes pass without looking for their route
+    app.later += [partial(include, f"routes.{name}", "/v1") for name in _UNDER_V1]
+    app.later += [partial(include, "routes.docs"), partial(include, "web"), partial(events.add_to, app)]

@@ -4,7 +4,7 @@ import ipaddress
 from collections.abc import Mapping
 
 from anyio.to_thread import current_default_thread_limiter
-from fastapi import FastAPI, HTTPException
+from fastapi import HTTPException
 from starlette import types as asgi
 
 from peerlode_core import callers
@@ -13,7 +13,7 @@ from peerlode_gateway.access.identities import Identities
 from peerlode_gateway.access.limits import Crowd, Lane, Rate
 from peerlode_gateway.access.operations import PAGE, Operations
 from peerlode_gateway.access.scopes import NOBODY, Caller, Need, Scope
-from peerlode_gateway.routes import keys, roster
+from peerlode_gateway.routing import Api
 
 ANONYMOUS_SHARE = 1 / 20  # of the rate limit, for each address
 THREADS = 96  # more than the lanes are wide, so that probes and streams always find one
@@ -21,11 +21,9 @@ ALIVE, READY = "/healthz", "/readyz"
 Headers = Mapping[bytes, bytes]
 
 
-def protect(app: FastAPI) -> None:
+def protect(app: Api) -> None:
     """Middleware that is added before this sees only requests that are let in, and knows their caller."""
     app.state.identities = Identities(app.state.settings, app.state.database)
-    for module in keys, roster:
-        app.include_router(module.router, prefix="/v1")
     app.add_middleware(Guard, app.state.identities, Operations(app), app.state.settings.rate_limit)
 
 

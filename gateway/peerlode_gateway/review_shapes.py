@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from typing import Annotated, Literal, TypeVar
 
 from fastapi import UploadFile
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, ConfigDict, Field
 
-from peerlode_gateway.shapes import Body, OptionalInt, OptionalText, Page, PaperSummary, PersonSummary, Shape
+from peerlode_gateway.shapes import Body, IfSet, OptionalInt, OptionalText, Page, PaperSummary, PersonSummary, Shape
 
 T = TypeVar("T")
+LARGEST_CALL = 48_000_000  # bytes
 Task = Literal["affinity", "reviewers", "panels", "assignments"]
 State = Literal["found", "ambiguous", "unknown"]
 Number = Annotated[int, Field(ge=-(2**31), lt=2**31)]
 Many = Annotated[list[T], Field(default_factory=list)]
-IfSet = Annotated[T | None, BeforeValidator(lambda message: message if message.id else None)]
 
 
 class Entry(Body):

@@ -17,12 +17,14 @@ from pydantic_core import InitErrorDetails
 from peerlode_core.clients import Clients
 from peerlode_core.paging import DEFAULT_LIMIT, MOST_ITEMS
 from peerlode_core.stubs.common.v1 import common_pb2
+from peerlode_core.stubs.wiki_mapper.v1 import wiki_mapper_pb2
 
 T = TypeVar("T")
 # Protobuf says "absent" with a zero or an empty string.
 OptionalText = Annotated[str | None, BeforeValidator(lambda value: value or None)]
 OptionalInt = Annotated[int | None, BeforeValidator(lambda value: value or None)]
 OptionalFloat = Annotated[float | None, BeforeValidator(lambda value: value or None)]
+IfSet = Annotated[T | None, BeforeValidator(lambda message: message if message.id else None)]
 Limit = Annotated[int, Field(ge=1, le=MOST_ITEMS, description="The most items on the page.")]
 Cursor = Annotated[str, Field(description="The `next_cursor` of the page before.")]
 _MAY_BE_SENT_AS: dict[type, tuple[type, ...]] = {bool: (bool,), int: (int, float), float: (int, float)}
@@ -124,6 +126,27 @@ class TopicShare(Shape):
     topic: int = Field(description="The topic's id.")
     label: str
     share: float = Field(description="From 0 to 1.")
+
+
+class Concept(Shape):
+    name: str
+    url: OptionalText = Field(description="Its Wikipedia page.")
+    share: float
+    terms: list[str] = Field(description="The text's own words for it.")
+    categories: list[str]
+
+
+class Graph(Shape):
+    source: Literal["dumps", "tables", "api"]
+    pages: int
+    categories: int
+    redirects: int
+    mapped_papers: int
+
+
+OptionalGraph = Annotated[
+    Graph | None, BeforeValidator(lambda graph: None if graph == wiki_mapper_pb2.Graph() else graph)
+]
 
 
 class Job(Shape):

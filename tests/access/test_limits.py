@@ -4,17 +4,18 @@ from contextlib import asynccontextmanager, suppress
 from unittest.mock import patch
 
 import httpx
-from fastapi import FastAPI, HTTPException
+from fastapi import HTTPException
 from fastapi.responses import StreamingResponse
 from hypothesis import given
 from hypothesis import strategies as st
 
-from peerlode import databases
-from peerlode.api import Api
+from peerlode import api, databases
 from peerlode_core.settings import Settings
 from peerlode_gateway.access import Scope, bodies, keys, limits, needs
 from peerlode_gateway.guard import protect
 from peerlode_gateway.problems import Faults
+from peerlode_gateway.routes.keys import router as key_routes
+from peerlode_gateway.routing import Api
 from tests.access.gateways import FIRST_KEY, bearing, lone_gateway, make_key
 
 
@@ -32,8 +33,8 @@ def test_each_caller_has_a_rate_of_its_own_and_commands_wait_for_theirs(tmp_path
         assert 429 in statuses(server, 10, {"x-forwarded-for": "2001:db8::1"})
         assert statuses(server, 1, {"x-forwarded-for": "198.51.100.4"}) == [200]
         assert {server.get(path).status_code for path in ["/healthz", "/docs"] * 10} == {200}
-        api = Api(str(server.base_url), key)
-        assert [api.get("/v1/me")["name"] for _ in range(6)] == ["busy"] * 6
+        command = api.Api(str(server.base_url), key)
+        assert [command.get("/v1/me")["name"] for _ in range(6)] == ["busy"] * 6
 
 
 def test_failed_sign_ins_are_slowed_down_whatever_an_untrusted_header_says(tmp_path):
@@ -65,7 +66,7 @@ def test_no_timing_gets_more_than_the_burst_and_the_rate(gaps):
 async def stalling(folder):
     """An app whose routes wait until they are let go."""
     settings = Settings(data=folder, first_key=FIRST_KEY, anonymous_reading=True)
-    app, go, entered = FastAPI(), threading.Event(), []
+    app, go, entered = Api(), threading.Event(), []
 
     @app.get("/v1/search")
     @needs(Scope.READ)
@@ -95,6 +96,7 @@ async def stalling(folder):
 
         return StreamingResponse(events())
 
+    app.include_router(key_routes, prefix="/v1")
     app.get("/readyz")(lambda: "ok")
     app.get("/v1/forgotten")(lambda: "ok")
     app.get("/forgotten")(lambda: "ok")

@@ -9,8 +9,9 @@ HELD = {"anonymous": {"read"}, "reader": {"read"}, "colleague": {"read", "contac
 
 
 def test_every_operation_declares_its_scope():
-    routes = documented(create_app(Settings(), None, None))
-    assert not [route.name for route in routes if not hasattr(route.endpoint, "need")]
+    app = create_app(Settings(), None, None)
+    app.complete()
+    assert not [route.name for route in documented(app) if not hasattr(route.endpoint, "need")]
 
 
 def test_every_operation_is_refused_without_the_scope_that_the_document_names(site):

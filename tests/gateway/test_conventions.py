@@ -133,3 +133,9 @@ def test_no_site_may_by_default(quick, tmp_path):
 def test_what_is_no_origin_is_refused_at_the_start(written):
     with pytest.raises(InvalidError, match="not an origin"):
         origins_of(Settings(cors_origins=written))
+
+
+@pytest.mark.parametrize(("path", "body"), [("/v1/fields", {"text": "coral"}), ("/v1/experts/search", {"q": "coral"})])
+def test_a_pool_has_at_most_100_000_people(scratch, path, body):
+    refused = scratch.post(path, json=body | {"pool": ["pl-p1"] * 100_001})
+    assert (refused.status_code, refused.json()["detail"]) == (413, "A pool has at most 100,000 people.")

@@ -5,10 +5,10 @@ from functools import lru_cache
 from re import Pattern
 from typing import Any, NamedTuple
 
-from fastapi import FastAPI
 from fastapi.routing import APIRoute, RouteContext, iter_route_contexts
 
 from peerlode_gateway.access.scopes import Need, Scope
+from peerlode_gateway.routing import Api
 
 PAGE, ADMINS_ONLY = Need(None), Need(Scope.ADMIN)
 
@@ -30,17 +30,20 @@ def need_of(route: RouteContext, method: str) -> Need:
 
 
 class Operations:
-    def __init__(self, app: FastAPI) -> None:
+    def __init__(self, app: Api) -> None:
         self._app, self._routes_for = app, lru_cache(16)(self._list_routes)
 
     def find(self, method: str, path: str) -> Operation:
         """The first route that fits, as in the router. If none does, the router's 404 or 405 reveals nothing."""
-        for pattern, operation in self._routes_for(method):
+        for pattern, operation in self._routes_for(method, len(self._app.routes)):
             if pattern.match(path):
                 return operation
+        if self._app.grow():
+            return self.find(method, path)
         return Operation(Need(Scope.READ) if path.startswith("/v1") else PAGE)
 
-    def _list_routes(self, method: str) -> list[tuple[Pattern[str], Operation]]:
+    def _list_routes(self, method: str, size: int) -> list[tuple[Pattern[str], Operation]]:
+        """With the app's `size` in the cache's key, no list outlasts an addition."""
         routes = [route for route in iter_route_contexts(self._app.routes) if method in (route.methods or [method])]
         found = [(route.path_regex, Operation(need_of(route, method), route.original_route)) for route in routes]
-        return found + self._routes_for("GET") if method == "HEAD" else found
+        return found + self._routes_for("GET", size) if method == "HEAD" else found

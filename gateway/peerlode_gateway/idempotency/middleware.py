@@ -8,7 +8,7 @@ import time
 from contextlib import suppress
 
 from fastapi.concurrency import run_in_threadpool
-from fastapi.routing import RouteContext, iter_route_contexts
+from fastapi.routing import APIRoute, RouteContext
 from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect
 from starlette.responses import Response
@@ -34,13 +34,12 @@ class Idempotency:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         key = None if scope["method"] == "GET" else Headers(scope=scope).get("idempotency-key")
-        if key is None or not (route := _route(scope)) or not is_write(route) or _is_anonymous(scope):
+        if key is None or not _is_write(scope) or _is_anonymous(scope):
             await self._app(scope, receive, send)
         elif not KEY.fullmatch(key):
             advice = "An Idempotency-Key is 1 to 255 visible ASCII characters. A new UUID for each write will do."
             await problem(400, advice)(scope, receive, send)
         else:
-            scope["route"] = route.original_route
             await self._once(scope, receive, send, key.strip('"'))
         if time.monotonic() > self._swept + SWEEP_SECONDS:
             self._swept = time.monotonic()
@@ -163,6 +162,6 @@ def _is_anonymous(scope: Scope) -> bool:
     return bool(scope["state"]["caller"].kind == "anonymous")
 
 
-def _route(scope: Scope) -> RouteContext | None:
-    routes = (route for route in iter_route_contexts(scope["app"].routes) if scope["method"] in (route.methods or ()))
-    return next((route for route in routes if route.path_regex.match(scope["path"])), None)
+def _is_write(scope: Scope) -> bool:
+    """The guard has found the route."""
+    return isinstance(route := scope.get("route"), APIRoute) and is_write(RouteContext(route))

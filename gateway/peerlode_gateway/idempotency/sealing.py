@@ -5,11 +5,12 @@ So the database holds nothing of a request and nothing readable of its answer, a
 
 import hashlib
 import secrets
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import orjson
-from cryptography.exceptions import InvalidTag
-from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+if TYPE_CHECKING:  # imported where it is used, since no command sends an Idempotency-Key
+    from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 _NONCE = 12
 
@@ -39,6 +40,8 @@ class Fingerprint:
 
     def open(self, sealed: bytes) -> Kept | None:
         """None if it answered another request."""
+        from cryptography.exceptions import InvalidTag
+
         try:
             head, _, body = self._cipher().decrypt(sealed[:_NONCE], sealed[_NONCE:], None).partition(b"\n")
         except InvalidTag:
@@ -46,7 +49,9 @@ class Fingerprint:
         status, headers = orjson.loads(head)
         return Kept(status, headers, body)
 
-    def _cipher(self) -> AESGCM:
+    def _cipher(self) -> "AESGCM":
+        from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
         whole = self._hash.copy()
         whole.update(self._rest)
         return AESGCM(whole.digest())

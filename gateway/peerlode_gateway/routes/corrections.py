@@ -1,13 +1,14 @@
 from typing import Annotated, Literal
 
 from fastapi import APIRouter
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from peerlode_core.stubs.disambiguator.v1 import corrections_pb2 as pb
 from peerlode_core.stubs.extractor.v1.extractor_pb2 import GetImportRequest
 from peerlode_gateway.access import CurrentCaller, Scope, needs
 from peerlode_gateway.shapes import (
     Body,
+    IfSet,
     OptionalText,
     Page,
     Paging,
@@ -106,9 +107,7 @@ class Doubt(Shape):
     kind: Literal["maybe_same", "maybe_two"]
     probability: float = Field(description="That the two are one person.")
     person: PersonSummary
-    other: Annotated[
-        PersonSummary | None, BeforeValidator(lambda person: person if getattr(person, "id", "") else None)
-    ]
+    other: IfSet[PersonSummary]
     papers: list[PaperSummary]
     compared_with: list[PaperSummary]
     shared_coauthors: list[str]

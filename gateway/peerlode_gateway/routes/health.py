@@ -17,8 +17,7 @@ from peerlode_core.stubs.topic_model.v1 import topic_model_pb2
 from peerlode_core.stubs.wiki_mapper.v1 import wiki_mapper_pb2
 from peerlode_gateway.access import Scope, needs
 from peerlode_gateway.problems import cause_of
-from peerlode_gateway.routes.wiki import OptionalGraph
-from peerlode_gateway.shapes import OptionalText, Services, Shape
+from peerlode_gateway.shapes import OptionalGraph, OptionalText, Services, Shape
 
 router = APIRouter(tags=["health"])
 CHECK_SECONDS = 4

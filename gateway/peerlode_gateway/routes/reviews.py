@@ -11,12 +11,12 @@ from peerlode_core.stubs.extractor.v1 import calls_pb2
 from peerlode_core.stubs.search.v1 import reviews_pb2 as pb
 from peerlode_gateway import review_shapes as shapes
 from peerlode_gateway.access import Scope, needs
+from peerlode_gateway.review_shapes import LARGEST_CALL
 from peerlode_gateway.shapes import Job, Page, Paging, Services, Shape
 
 router = APIRouter(tags=["reviews"])
 EXPORT_SECONDS = 3600
 READING_SECONDS = 300
-LARGEST_CALL = 48_000_000
 ExportFormat = Literal["csv", "xlsx", "html", "hotcrp", "openreview", "openreview-alternates", "cmt", "easychair"]
 _WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _EXPORTS: dict[str, Any] = {

@@ -4,7 +4,7 @@ from pydantic import Field
 from peerlode_core.stubs.disambiguator.v1 import roster_pb2 as pb
 from peerlode_core.stubs.disambiguator.v1.screening_pb2 import Entry
 from peerlode_gateway.access import Scope, needs
-from peerlode_gateway.review_shapes import Finding, Pool
+from peerlode_gateway.review_shapes import LARGEST_CALL, Finding, Pool
 from peerlode_gateway.shapes import Page, Paging, PersonSummary, Services, Shape
 
 router = APIRouter(prefix="/roster", tags=["access"])
@@ -34,7 +34,7 @@ def list_roster_members(services: Services, page: Paging) -> RosterMembers:
 
 
 @router.put("")
-@needs(Scope.ADMIN, largest_body=48_000_000)
+@needs(Scope.ADMIN, largest_body=LARGEST_CALL)
 def replace_roster(services: Services, pool: Pool) -> ReplacedRoster:
     """From then on, callers who are not admins see nobody else, but as a name on a paper."""
     request = pb.ReplaceRosterRequest(entries=[Entry(**entry.model_dump()) for entry in pool.entries])

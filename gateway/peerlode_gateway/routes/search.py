@@ -10,11 +10,12 @@ from peerlode_core.stubs.common.v1 import common_pb2
 from peerlode_core.stubs.search.v1 import search_pb2 as pb
 from peerlode_gateway.access import Scope, needs
 from peerlode_gateway.queries import InUrl
-from peerlode_gateway.routes.wiki import Concept
 from peerlode_gateway.shapes import (
     Answer,
     Body,
+    Concept,
     Cursor,
+    IfSet,
     Limit,
     OptionalText,
     Page,
@@ -81,9 +82,7 @@ class VenueHit(Shape):
 
 class Completion(Shape):
     text: str
-    person: Annotated[
-        PersonSummary | None, BeforeValidator(lambda one: None if one == common_pb2.PersonSummary() else one)
-    ]
+    person: IfSet[PersonSummary]
 
 
 class Filters(Body):

@@ -1,23 +1,29 @@
-from typing import Annotated, Literal
+from typing import Literal
 
 from fastapi import APIRouter, Request, Response
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
+from peerlode_core.errors import TooLargeError
 from peerlode_core.paging import MOST_ITEMS
 from peerlode_core.stubs.wiki_mapper.v1 import wiki_mapper_pb2 as pb
 from peerlode_gateway.access import STREAMED, Scope, needs
-from peerlode_gateway.shapes import Body, Job, OptionalText, Page, Paging, PaperSummary, PersonSummary, Services, Shape
+from peerlode_gateway.shapes import (
+    Body,
+    Concept,
+    Job,
+    OptionalGraph,
+    OptionalText,
+    Page,
+    Paging,
+    PaperSummary,
+    PersonSummary,
+    Services,
+    Shape,
+)
 from peerlode_gateway.uploads import FILE_BODY, forward
 
 router = APIRouter(tags=["wiki"])
-
-
-class Concept(Shape):
-    name: str
-    url: OptionalText = Field(description="Its Wikipedia page.")
-    share: float
-    terms: list[str] = Field(description="The text's own words for it.")
-    categories: list[str]
+LARGEST_POOL = 100_000  # as in a search
 
 
 class ConceptExpert(Shape):
@@ -49,17 +55,6 @@ class Category(Shape):
     parents: list[WikiEntry]
     children: list[WikiEntry]
     pages: list[WikiEntry]
-
-
-class Graph(Shape):
-    source: Literal["dumps", "tables", "api"]
-    pages: int
-    categories: int
-    redirects: int
-    mapped_papers: int
-
-
-OptionalGraph = Annotated[Graph | None, BeforeValidator(lambda graph: None if graph == pb.Graph() else graph)]
 
 
 class GraphJob(Shape):
@@ -109,6 +104,8 @@ def list_paper_concepts(services: Services, page: Paging, paper: str) -> Page[Co
 @needs(Scope.READ)
 def split_fields(services: Services, proposal: Proposal) -> ProposalFields:
     """The fields that a proposal spans, and the best experts in each. The text is not stored."""
+    if len(proposal.pool) > LARGEST_POOL:
+        raise TooLargeError(f"A pool has at most {LARGEST_POOL:,} people.")
     return ProposalFields.model_validate(services.wiki.SplitFields(pb.SplitFieldsRequest(**proposal.model_dump())))
 
 

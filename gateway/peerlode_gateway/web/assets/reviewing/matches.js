@@ -21,7 +21,7 @@ export const personOf = ({ person, name, email, source_id, affiliation }) => ({
 
 export const verdict = (match) => badge(...VERDICTS[match.verdict]);
 
-export const matchRow = (match) =>
+const matchRow = (match) =>
   h(
     "li.match",
     personRow(personOf(match.reviewer)),
