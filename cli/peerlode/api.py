@@ -8,7 +8,7 @@ from typing import Any
 import httpx
 
 from peerlode.output import messages, progress_bar
-from peerlode_core.errors import InvalidError, PeerlodeError, UnavailableError
+from peerlode_core.errors import InvalidError, NotFoundError, PeerlodeError, UnavailableError
 
 LARGEST_PAGE = 1000
 PATIENCE_SECONDS = 60  # with a server that says to come back later
@@ -25,6 +25,7 @@ class Api:
         self._url, key = url, key.strip()
         if not (key.isascii() and key.isprintable()):
             raise InvalidError("PEERLODE_KEY has characters that no key has.")
+        self._job_errors: set[str] = set()
         # A proxy from the environment must not get this machine's own traffic; plain HTTP needs no certificates loaded.
         secure = url.startswith("https:")
         self._http = httpx.Client(
@@ -71,20 +72,24 @@ class Api:
         return (first or {}) | {"items": items, "next_cursor": cursor}
 
     def wait_for(self, path: str, describe: Callable[[Any], str]) -> Any:
-        """Follows a job to its end."""
-        return _follow(
+        """Follows a job to its end. The caller reports its error."""
+        ended = _follow(
             lambda: self._json("GET", path, {}, waits_for=(429, 503)),
             lambda found: (
                 (describe(found), found["job"]["progress"]) if found["job"]["state"] in ("queued", "running") else None
             ),
         )
+        self._job_errors.add(ended["job"]["error"])
+        return ended
 
     def catch_up(self) -> None:
-        """Waits until the services have nothing left to do."""
+        """Waits until the services have nothing left to do, or are stuck on what has already failed a job."""
 
         def waiting(status: Any) -> tuple[str, float] | None:
             if errors := [backlog["error"] for backlog in status["backlog"] if backlog["error"]]:
-                raise UnavailableError(errors[0])
+                if self._job_errors.isdisjoint(errors):
+                    raise UnavailableError(errors[0])
+                return None
             return next(((backlog["stage"], backlog["progress"]) for backlog in status["backlog"]), None)
 
         _follow(lambda: self.get("/v1/status"), waiting)
@@ -115,7 +120,7 @@ class Api:
                     cause = response.json()["detail"] if is_problem else f"{self._url} answered {response.status_code}."
                     if (seconds := response.headers.get("retry-after", "")).isdecimal():
                         raise _LaterError(cause, response.status_code, max(int(seconds), 1))
-                    raise PeerlodeError(cause)
+                    raise (NotFoundError if response.status_code == 404 else PeerlodeError)(cause)
                 yield response
         except (httpx.TransportError, httpx.InvalidURL) as error:
             raise UnavailableError(f"The server at {self._url} cannot be reached: {error}") from None
@@ -126,9 +131,8 @@ def _follow(fetch: Callable[[], Any], waiting: Callable[[Any], tuple[str, float]
         task, pause, said = bar.add_task("", total=1, visible=False), 0.02, set[str]()
         while state := waiting(found := fetch()):
             bar.update(task, description=state[0], completed=min(state[1], 0.999), visible=True)
-            if (
-                bar.disable and pause >= 0.3 and (stage := state[0].partition(" (")[0]) not in said
-            ):  # a log gets a line a stage
+            stage = state[0].partition(" (")[0]
+            if bar.disable and pause >= 0.3 and stage not in said:  # a log gets a line a stage
                 said.add(stage)
                 messages.print(stage)
             time.sleep(pause := min(pause * 1.1, 0.3))

@@ -54,8 +54,12 @@ def connect(context: typer.Context, writes: bool = False, finishes_work: bool = 
         with closing(Api(url if "://" in url else f"http://{url}", key or "")) as api:
             yield api
         return
+    from logging import getLogger
+
     from peerlode.embedded import running
 
+    # The command reports a loop's failure itself, so the log need only add a fault's traceback.
+    getLogger("peerlode_core.background").addFilter(lambda record: bool(record.exc_info))
     with closing(folder), running(settings, port=0) as url, closing(Api(url, folder.token())) as api:
         if finishes_work:
             api.catch_up()

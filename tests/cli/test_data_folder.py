@@ -48,7 +48,8 @@ def test_a_full_disk_and_a_read_only_folder(disk, tmp_path, example):
     for spare in 0, 1500:  # nothing can start; the import stops part of the way
         used = os.statvfs(disk)
         mount("-o", f"remount,rw,size={(used.f_blocks - used.f_bfree) * used.f_bsize // 1024 + spare}k", disk)
-        assert_says(run(data, "import", more, **QUICK), "disk is full")
+        assert_says(stopped := run(data, "import", more, **QUICK), "disk is full")
+        assert stopped.stderr.count("disk is full") == 1, stopped.stderr
 
     mount("-o", "remount,size=500m", disk)
     output_of(data, "import", more, **QUICK)
