@@ -5,6 +5,7 @@ import grpc
 import typer
 
 from peerlode import main
+from peerlode.listing import SECTIONS
 from peerlode_core.clients import Clients
 from peerlode_core.settings import Settings
 from peerlode_gateway.app import create_app
@@ -27,6 +28,13 @@ def test_every_setting_is_documented_and_the_general_ones_are_flags():
 
 def test_every_command_is_documented():
     assert documented("commands.md", r"^\| `([\w-]+)") == set(typer.main.get_command(main.app).commands)
+
+
+def test_help_lists_every_command_in_its_section_of_the_manual():
+    _, *sections = (DOCS / "commands.md").read_text(encoding="utf-8").split("\n## ")
+    manual = {text.partition("\n")[0]: set(re.findall(r"^\| `([\w-]+)", text, re.MULTILINE)) for text in sections}
+    manual["Profiles"].remove("export")  # `export profiles`
+    assert {heading: set(names.split()) for heading, names in SECTIONS.items()} == manual
 
 
 def test_every_route_is_documented():

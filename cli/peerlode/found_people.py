@@ -7,6 +7,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from peerlode.hits import counted
 from peerlode_core.people_lists.people import Entry
 from peerlode_core.tabular import csv_chunks
 
@@ -32,6 +33,7 @@ def is_settled(members: Sequence[Entry], findings: Sequence[Any]) -> bool:
 
 def write(original: Path, members: Sequence[Entry], findings: Sequence[Any]) -> Path:
     """Beside the original, and never over a file that may hold the user's edits. Rows to settle come first."""
+    members = list(map(_without_name_as_id, members))
     kept = [field for field in _KEPT if any(field in member for member in members)]
     rows = [("name", "affiliation", "person", "status", "candidates", *(field.replace("_", " ") for field in kept))]
     for found in sorted(findings, key=lambda found: found["state"] == "found"):
@@ -50,10 +52,15 @@ def write(original: Path, members: Sequence[Entry], findings: Sequence[Any]) -> 
 
 
 def describe(candidate: Any) -> str:
-    works = candidate["works"]
-    facts = candidate["name"], *candidate["institutions"][:2], f"{works:,} work{'s' * (works != 1)}"
+    facts = candidate["name"], *candidate["institutions"][:2], counted(candidate["works"], "work")
     topics = f" on {' / '.join(candidate['topics'])}" if candidate["topics"] else ""
     return f"{candidate['id']}: {', '.join(facts)}{topics}"
+
+
+def _without_name_as_id(member: Entry) -> Entry:
+    """A plain list's bare name is also tried as an id, which would fill the sheet's id column with names."""
+    is_name = " " in member.get("id", "") and member["id"] == member.get("name")
+    return {field: value for field, value in member.items() if field != "id" or not is_name}
 
 
 def _person(member: Entry, found: Any) -> Any:

@@ -4,16 +4,16 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 from itertools import chain
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import orjson
 import typer
-from rich import box
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
-from rich.table import Table
 
 from peerlode_core.tabular import csv_chunks
+
+if TYPE_CHECKING:  # imported where it is used, like the tables, so that --help need not load it
+    from rich.progress import Progress
 
 # Titles and names are users' text, never markup.
 messages = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -32,7 +32,9 @@ FormatOption = Annotated[
 LimitOption = Annotated[int, typer.Option(min=1, help="How many to show.")]
 
 
-def progress_bar() -> Progress:
+def progress_bar() -> "Progress":
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
     return Progress(*columns, console=messages, transient=True, redirect_stdout=False, disable=not messages.is_terminal)
 
@@ -60,6 +62,9 @@ def write_csv(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
 
 
 def write_table(columns: Sequence[str], rows: Iterable[Sequence[Any]], title: str = "") -> None:
+    from rich import box
+    from rich.table import Table
+
     def cell(value: Any) -> str:
         if isinstance(value, list):
             return ", ".join(value)

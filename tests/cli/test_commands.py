@@ -41,6 +41,7 @@ def test_the_main_job_from_the_command_line(tmp_path, example):
         assert "Recorded as pl-c1" in run(data, "rename", "pl-p1", "Vera Orvanne").stderr
         for command, shown in [
             (["person", "pl-p1"], "Vera Orvanne"),
+            (["person", "Kalani Thorsby"], "pl-p2"),
             (["paper", "ex-1"], "pl-p1"),
             (["people", "wei lin"], "Tarnmouth"),
             (["corrections"], "rename"),
@@ -51,6 +52,9 @@ def test_the_main_job_from_the_command_line(tmp_path, example):
             (["status"], "5 topics"),
         ]:
             assert shown in output_of(data, *command)
+        assert 'peerlode people "Wei Lin"' in run(data, "person", "Wei Lin").stderr
+        output_of(data, "enrich", "pl-p1", "--page", example.with_name("homepage.html"))
+        assert "pl-e1 is done" in run(data, "cancel", "pl-e1").stderr
 
 
 def test_convert_prints_native_records_and_stores_nothing(tmp_path, example):

@@ -32,10 +32,10 @@ def show(result: Any) -> None:
 
 def _seats(result: Any) -> Iterator[tuple[Any, ...]]:
     for outcome in result["items"]:
+        paper = f"{outcome['id']}: {outcome['title'][:60]}{'…' * (len(outcome['title']) > 60)}"
         for place, match in enumerate(outcome["matches"] + outcome["alternates"]):
             name = match["reviewer"]["name"] or match["reviewer"]["source_id"]
-            paper = "" if place else f"{outcome['id']}: {outcome['title'][:60]}"
-            yield paper, name, match["score"], match["verdict"], match["status"] or "alternate"
+            yield "" if place else paper, name, match["score"], match["verdict"], match["status"] or "alternate"
 
 
 def _who(party: Any) -> str:

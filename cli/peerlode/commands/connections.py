@@ -5,11 +5,11 @@ from typing import Annotated, Any
 import typer
 
 from peerlode import hits, output
+from peerlode.commands.network import Someone
 from peerlode.output import Format, FormatOption, LimitOption, messages
 from peerlode.session import connect, segment
 
 app = typer.Typer()
-Someone = Annotated[str, typer.Argument(help="A peerlode id, a source id, an ORCID, or a name that one person has.")]
 
 
 @app.command()
@@ -55,9 +55,8 @@ def stats(context: typer.Context, person: Someone, form: FormatOption = Format.T
     """Show a person's papers, citations and h-index, in all and by year."""
     with connect(context) as api:
         found = api.get(f"/v1/people/{segment(person)}/statistics")
-    totals = ", ".join(
-        hits.counted(found[f"{noun.replace('-', '')}s"], noun) for noun in ("paper", "co-author", "citation")
-    )
+    nouns = {"papers": "paper", "coauthors": "co-author", "citations": "citation"}
+    totals = ", ".join(hits.counted(found[key], noun) for key, noun in nouns.items())
     if form is Format.TABLE:
         output.results.print(f"{found['person']['name']}: {totals}, h-index {found['h_index']}")
     if found["notice"]:

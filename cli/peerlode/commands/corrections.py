@@ -11,28 +11,27 @@ from peerlode.session import connect, segment
 from peerlode_core import ids
 
 app = typer.Typer()
-PANEL = "Corrections"
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command()
 def merge(context: typer.Context, person: Person, other: Person, form: FormatOption = Format.TABLE) -> None:
     """These two are one person. The second id will redirect to the first."""
     _correct(context, form, kind="merge", person=person, other=other)
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command()
 def separate(context: typer.Context, person: Person, other: Person, form: FormatOption = Format.TABLE) -> None:
     """These are two people, and stay so."""
     _correct(context, form, kind="separate", person=person, other=other)
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command()
 def split(context: typer.Context, person: Person, papers: list[str], form: FormatOption = Format.TABLE) -> None:
     """These papers are by one other person. The larger part keeps the id."""
     _correct(context, form, kind="split", person=person, papers=papers)
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command()
 def claim(
     context: typer.Context,
     person: Person,
@@ -46,13 +45,13 @@ def claim(
     _correct(context, form, kind="claim", person=person, paper=paper, position=position)
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command()
 def disown(context: typer.Context, person: Person, paper: Paper, form: FormatOption = Format.TABLE) -> None:
     """This paper is not this person's."""
     _correct(context, form, kind="disown", person=person, paper=paper)
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command()
 def rename(
     context: typer.Context,
     person: Person,
@@ -66,7 +65,7 @@ def rename(
     _correct(context, form, kind="rename", person=person, name=name, hide_former=hide_former)
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command()
 def erase(
     context: typer.Context,
     person: Person,
@@ -79,7 +78,7 @@ def erase(
     _correct(context, form, kind="erase", person=person)
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command()
 def undo(
     context: typer.Context,
     what: Annotated[str, typer.Argument(metavar="ID", help="Of a correction, an import or a harvest.")],
@@ -103,15 +102,17 @@ def undo(
         output.show(form, result, list(result), [list(result.values())])
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command()
 def corrections(context: typer.Context, limit: LimitOption = 50, form: FormatOption = Format.TABLE) -> None:
     """List the corrections, newest first."""
     with connect(context) as api:
         found = api.collect("/v1/corrections", limit)["items"]
+    if not found:
+        messages.print("Nothing has been corrected.")
     output.show_items(form, found, ("id", "kind", "person_id", "other_id", "paper_ids", "created_at", "undone_at"))
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command()
 def doubts(context: typer.Context, limit: LimitOption = 10, form: FormatOption = Format.TABLE) -> None:
     """List the identities that were close calls, with the evidence."""
     with connect(context) as api:
@@ -122,7 +123,7 @@ def doubts(context: typer.Context, limit: LimitOption = 10, form: FormatOption =
     output.show(form, {"items": found}, columns, map(_doubt_cells, found))
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command()
 def resolve(
     context: typer.Context,
     name: str,

@@ -7,8 +7,6 @@ import typer
 from typer import Argument, Option
 
 from peerlode import inputs, output
-from peerlode.commands import facts
-from peerlode.commands.facts import PANEL
 from peerlode.output import Format, FormatOption, LimitOption, messages
 from peerlode.session import connect, segment
 from peerlode_core.errors import InvalidError, TooLargeError
@@ -17,7 +15,6 @@ if TYPE_CHECKING:
     from peerlode.api import Api
 
 app = typer.Typer()
-app.add_typer(facts.app)
 _OUTCOMES = {
     "attached": "attached",
     "review": "waiting for review",
@@ -29,7 +26,7 @@ _OUTCOMES = {
 _MOST_SHOWN = 50  # people in a table
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command()
 def enrich(
     context: typer.Context,
     persons: Annotated[list[str] | None, Argument(help="peerlode ids, source ids or ORCIDs.")] = None,
@@ -64,7 +61,7 @@ def enrich(
         raise typer.Exit(1)
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command()
 def enrichments(
     context: typer.Context,
     job: Annotated[str | None, Argument(help="Show what became of this job's people.")] = None,

@@ -2,16 +2,19 @@
 
 import sys
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import orjson
 import typer
 
 from peerlode import output
+from peerlode.listing import Listing
 from peerlode.output import Format, FormatOption
 from peerlode.session import connect
 
+app = typer.Typer()
 export = typer.Typer(help="Write the network's data to standard output.", no_args_is_help=True)
+app.add_typer(export, name="export", cls=Listing)
 
 
 class PaperFormat(StrEnum):
@@ -39,6 +42,19 @@ def authorships(context: typer.Context, form: FormatOption = Format.JSON) -> Non
             output.show(
                 form, None, ("paper", "position", "person"), (list(orjson.loads(line).values()) for line in lines)
             )
+
+
+@export.command()
+def profiles(
+    context: typer.Context,
+    person: Annotated[
+        list[str] | None, typer.Option(help="A peerlode id, a source id or an ORCID. May be repeated.")
+    ] = None,
+    form: Annotated[Literal["turtle", "jsonld", "vcard"], typer.Option("--format", case_sensitive=False)] = "turtle",
+) -> None:
+    """Everyone's profile or a --person's, as FOAF (turtle, jsonld) or vCard."""
+    with connect(context) as api:
+        sys.stdout.buffer.writelines(api.download("/v1/exports/profiles", person=person, format=form))
 
 
 def _add_export(name: str, formats: type[StrEnum], summary: str) -> None:

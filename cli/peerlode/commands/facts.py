@@ -1,4 +1,4 @@
-"""facts, edit, the queue of pages, and export profiles."""
+"""facts, edit, and the queue of pages."""
 
 import sys
 from typing import Annotated, Any, Literal
@@ -7,18 +7,16 @@ import typer
 from typer import Argument, Option
 
 from peerlode import output
-from peerlode.commands.exports import export
 from peerlode.commands.network import Person
 from peerlode.output import Format, FormatOption, LimitOption, messages
 from peerlode.session import connect, segment
 from peerlode_core.errors import InvalidError
 
 app = typer.Typer()
-PANEL = "Profiles"
 PageId = Annotated[str, Argument(help="As `peerlode pages` lists it.")]
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command()
 def facts(
     context: typer.Context,
     person: Person,
@@ -35,7 +33,7 @@ def facts(
         _show_facts(form, found)
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command()
 def edit(
     context: typer.Context,
     person: Person,
@@ -55,7 +53,7 @@ def edit(
     _show_facts(form, found)
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command()
 def pages(
     context: typer.Context,
     state: Annotated[Literal["waiting", "attached", "rejected"] | None, Option(case_sensitive=False)] = None,
@@ -72,7 +70,7 @@ def pages(
     _show_pages(form, {"items": found}, found)
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command()
 def accept(
     context: typer.Context,
     page: PageId,
@@ -85,23 +83,12 @@ def accept(
     _show_pages(form, decided, [decided])
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command()
 def reject(context: typer.Context, page: PageId, form: FormatOption = Format.TABLE) -> None:
     """This page is nobody's in the network. What it said is forgotten."""
     with connect(context, writes=True) as api:
         decided = api.post(f"/v1/pages/{segment(page)}/reject")
     _show_pages(form, decided, [decided])
-
-
-@export.command()
-def profiles(
-    context: typer.Context,
-    person: Annotated[list[str] | None, Option(help="A peerlode id, a source id or an ORCID. May be repeated.")] = None,
-    form: Annotated[Literal["turtle", "jsonld", "vcard"], Option("--format", case_sensitive=False)] = "turtle",
-) -> None:
-    """Everyone's profile or a --person's, as FOAF (turtle, jsonld) or vCard."""
-    with connect(context) as api:
-        sys.stdout.buffer.writelines(api.download("/v1/exports/profiles", person=person, format=form))
 
 
 def _show_facts(form: Format, found: Any) -> None:

@@ -1,6 +1,5 @@
 """import, imports and convert."""
 
-import gc
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from peerlode import inputs, output
-from peerlode.commands.exports import export
 from peerlode.output import Format, FormatOption, LimitOption, messages
 from peerlode.session import connect, segment
 from peerlode_core.errors import InvalidError, PeerlodeError
@@ -21,7 +19,6 @@ if TYPE_CHECKING:
 _FILES = typer.Argument(help='Files in any format that peerlode reads, archives, folders, URLs, or "-" for stdin.')
 
 app = typer.Typer()
-app.add_typer(export, name="export")
 
 
 @app.command("import")
@@ -54,6 +51,8 @@ def imports(
     """List imports, newest first."""
     with connect(context) as api:
         found = api.get(f"/v1/imports/{segment(job)}") if job else api.collect("/v1/imports", limit)
+    if not job and not found["items"]:
+        messages.print("Nothing has been imported.")
     short = form is Format.TABLE
     rows = (
         (
@@ -75,7 +74,6 @@ def convert(files: Annotated[list[str], _FILES], form: FormatOption = Format.JSO
     """Print the files' papers as native JSON Lines. Nothing is stored."""
     from peerlode_extractor.formats import native
 
-    gc.set_threshold(100_000)  # reading makes millions of objects and no cycles
     papers = _papers(files)
     if form is Format.JSON:
         with open(sys.stdout.fileno(), "wb", buffering=1 << 18, closefd=False) as file:

@@ -1,5 +1,6 @@
 """harvest, refresh and harvests."""
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -7,6 +8,7 @@ import typer
 from typer import Argument, Option
 
 from peerlode import output
+from peerlode.hits import counted
 from peerlode.output import Format, FormatOption, LimitOption, messages
 from peerlode.session import connect
 from peerlode_core.errors import InvalidError
@@ -113,13 +115,15 @@ def _report_people(original: Path, members: list[Any], findings: list[Any]) -> P
     unsettled = [found for found in findings if found["state"] != "found"]
     for found in unsettled:
         label = next(filter(None, map(members[found["row"]].get, ("name", "email", "orcid", "person", "id"))))
-        messages.print(f"{label}: {found['reason']}.", style="yellow")
+        candidates = f" The sheet lists {counted(len(found['candidates']), 'candidate')}." * bool(found["candidates"])
+        messages.print(f"{label}: {found['reason']}.{candidates}", style="yellow")
     sheet = original if found_people.is_settled(members, findings) else found_people.write(original, members, findings)
     messages.print(f"Found {len(findings) - len(unsettled):,} of {len(members):,} people. The pool is {sheet}.")
     if unsettled:
         messages.print(
-            f'For the others, copy the right candidate\'s id into its "person" column, and hand it back: '
-            f"peerlode harvest --people {sheet}"
+            'The others are its first rows. In each, copy the right candidate\'s id into the "person" column, add an '
+            "affiliation, or delete the row; one that is left may be taken for a namesake.\n"
+            f"Then hand it back: peerlode harvest --people {shlex.quote(str(sheet))}"
         )
     return sheet
 

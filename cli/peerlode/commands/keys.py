@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from peerlode import output
+from peerlode.listing import Listing
 from peerlode.output import Format, FormatOption, messages
 from peerlode.session import connect, segment, settings_of
 from peerlode_core.errors import InvalidError
@@ -18,7 +19,7 @@ app = typer.Typer()
 commands = typer.Typer(
     no_args_is_help=True, help="Make, list and revoke API keys. From the first key on, every API call needs one."
 )
-app.add_typer(commands, name="keys")
+app.add_typer(commands, name="keys", cls=Listing)
 SCOPES = "read", "contact", "write", "admin"
 MOST_LISTED = 1000
 COLUMNS = "id", "name", "scopes", "created_at", "created_by", "revoked_at"

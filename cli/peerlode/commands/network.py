@@ -1,15 +1,20 @@
-"""people, person, paper and status."""
+"""people, person and paper."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from peerlode import output
 from peerlode.output import Format, FormatOption, LimitOption, messages
 from peerlode.session import connect, segment
+from peerlode_core.errors import InvalidError, NotFoundError
+
+if TYPE_CHECKING:
+    from peerlode.api import Api
 
 app = typer.Typer()
 Person = Annotated[str, typer.Argument(help="A peerlode id, a source id or an ORCID.")]
+Someone = Annotated[str, typer.Argument(help="A peerlode id, a source id, an ORCID, or a name that one person has.")]
 Paper = Annotated[str, typer.Argument(help="A peerlode id, a source id or a DOI.")]
 
 
@@ -29,10 +34,10 @@ def people(
 
 
 @app.command()
-def person(context: typer.Context, person: Person, form: FormatOption = Format.TABLE) -> None:
+def person(context: typer.Context, person: Someone, form: FormatOption = Format.TABLE) -> None:
     """Show a person and their papers."""
     with connect(context) as api:
-        profile = api.get(f"/v1/people/{segment(person)}")
+        profile = _profile(api, person)
         papers = api.collect(f"/v1/people/{profile['id']}/papers", len(profile["paper_ids"]))["items"]
     pages = dict.fromkeys((profile["homepage"], *profile["homepages"]))
     facts = profile["id"], profile["orcid"], profile["position"], profile["affiliation"], *pages
@@ -51,19 +56,12 @@ def paper(context: typer.Context, paper: Paper, form: FormatOption = Format.TABL
     output.show(form, found, ("position", "id", "name", "affiliation"), rows, title)
 
 
-@app.command()
-def status(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
-    """Show the network's size, the topic models, and unfinished work."""
-    with connect(context, finishes_work=False) as api:
-        found = api.get("/v1/status")
-    rows = [(name, f"{found[name]}") for name in ("papers", "people", "venues") if found[name] is not None]
-    rows += [
-        (f"model {m['kind']}", f"version {m['version']}, {m['topics']} topics, trained by {m['backend']}")
-        for m in found["models"]
-    ]
-    if graph := found["wikipedia"]:
-        rows += [("Wikipedia", f"{graph['pages']:,} pages, {graph['categories']:,} categories")]
-    rows += [("Wikipedia", advice) for advice in [found["wikipedia_advice"]] if advice]
-    rows += [("dead letters", f"{s['dead_letters']:,} in {s['name']}") for s in found["services"] if s["dead_letters"]]
-    rows += [("unfinished", work["error"] or f"{work['stage']}, {work['progress']:.0%}") for work in found["backlog"]]
-    output.show(form, found, ("item", "value"), rows)
+def _profile(api: "Api", person: str) -> Any:
+    try:
+        return api.get(f"/v1/people/{segment(person)}")
+    except NotFoundError:
+        if " " not in person.strip() or not (named := api.collect("/v1/people", 2, name=person)["items"]):
+            raise
+    if len(named) > 1:
+        raise InvalidError(f'Several people may have that name. For their ids: peerlode people "{person}"')
+    return api.get(f"/v1/people/{named[0]['id']}")

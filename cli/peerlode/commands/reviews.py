@@ -10,6 +10,7 @@ from typer import Argument, Option
 from peerlode import output
 from peerlode.output import Format, FormatOption, LimitOption
 from peerlode.session import connect, segment
+from peerlode_core.errors import InvalidError
 
 app = typer.Typer()
 
@@ -27,27 +28,31 @@ class Export(StrEnum):
     EASYCHAIR = "easychair"
 
 
-def _rule(text: str, *names: str, **options: Any) -> Any:
-    return Option(*names, help=text, rich_help_panel="Conflicts", **options)
+def _sheets(text: str) -> Any:
+    return Option(metavar="FILE", help=text)
 
 
-_POOL = "A list of ids, ORCIDs, e-mail addresses or names with institutions, or a spreadsheet."
-File = Annotated[Path | None, Argument(help="JSON Lines, a spreadsheet, or one manuscript's text (- reads it in).")]
+_POOL = "The reviewers: a sheet, or a list of names, e-mail addresses, ORCIDs or ids."
+File = Annotated[Path | None, Argument(help="The manuscripts: a sheet, a bibliography, or one's text (- for stdin).")]
 Text = Annotated[str | None, Option(help="One manuscript: its title, and on the next line its abstract.")]
 Pool = Annotated[Path, Option(help=_POOL)]
 OptionalPool = Annotated[Path | None, Option(help=f"{_POOL} By default, the whole network.")]
 Form = Annotated[Export, Option("--format", case_sensitive=False, metavar="NAME", help=", ".join(Export))]
 Outputs = Annotated[
     list[str] | None,
-    Option("--output", "-o", metavar="[FORMAT:]FILE", help="Write a file, such as report.html or hotcrp:upload.csv."),
+    Option(
+        "--output", "-o", metavar="[FORMAT:]FILE", help="Write a file: pairs.xlsx, report.html or hotcrp:upload.csv."
+    ),
 ]
-Author = Annotated[list[str] | None, _rule('An author of the one manuscript: "Ann Lee (Tarn University)".')]
-Authors = Annotated[Path | None, _rule("A sheet with a row for each author of each manuscript.")]
-Preset = Annotated[Literal["acl", "neurips", "nsf"], _rule("Whose rules.", "--policy", case_sensitive=False)]
-Years = Annotated[int | None, _rule("Instead of the policy's window; -1 turns the rule off.")]
-Declared = Annotated[list[Path] | None, _rule("Pairs of manuscript and person that are declared conflicts.")]
-Overrides = Annotated[list[Path] | None, _rule("Pairs that are no conflict, whatever the papers suggest.")]
-OnlyClear = Annotated[bool, _rule("Also set aside the pairs that could not be checked.", "--only-clear")]
+Author = Annotated[list[str] | None, Option(metavar="WHO", help='Of the one manuscript: "Ann Lee (Tarn University)".')]
+Authors = Annotated[Path | None, Option(help="A sheet with a row for each author of each manuscript.")]
+Preset = Annotated[
+    Literal["acl", "neurips", "nsf"], Option("--policy", help="Whose rules on conflicts.", case_sensitive=False)
+]
+Years = Annotated[int | None, Option(help="How far back this conflict counts, instead of the policy's; -1 is off.")]
+Declared = Annotated[list[Path] | None, _sheets("A sheet of pairs, paper and reviewer, that are declared conflicts.")]
+Overrides = Annotated[list[Path] | None, _sheets("Pairs that are no conflict, whatever the papers suggest.")]
+OnlyClear = Annotated[bool, Option("--only-clear", help="Also set aside the pairs that could not be checked.")]
 
 
 @app.command()
@@ -81,7 +86,7 @@ def reviewers(
     conflicts: Declared = None,
     overrides: Overrides = None,
     only_clear: OnlyClear = False,
-    with_conflicts: Annotated[bool, _rule("Rank conflicted people with the others.", "--with-conflicts")] = False,
+    with_conflicts: Annotated[bool, Option("--with-conflicts", help="Rank conflicted people with the others.")] = False,
 ) -> None:
     """Suggest reviewers, each with evidence and a verdict on conflicts of interest."""
     _run(context, "reviewers", limit=limit, with_conflicts=with_conflicts)
@@ -93,7 +98,9 @@ def panel(
     file: File = None,
     text: Text = None,
     pool: OptionalPool = None,
-    field: Annotated[list[str] | None, Option(help="A field to cover. By default they are found in the text.")] = None,
+    field: Annotated[
+        list[str] | None, Option(metavar="NAME", help="One to cover. By default, those of the text.")
+    ] = None,
     size: Annotated[int, Option(min=1, help="The most people on a panel.")] = 6,
     form: Form = Export.TABLE,
     outputs: Outputs = None,
@@ -124,11 +131,13 @@ def assign(
         Literal["total", "fair"], Option(help="The best total, or the best for the worst-served paper.")
     ] = "total",
     alternates: Annotated[int, Option(min=0, help="Spare reviewers for each manuscript.")] = 0,
-    bids: Annotated[list[Path] | None, Option(help="Pairs with a number, or yes, maybe, no or conflict.")] = None,
+    bids: Annotated[
+        list[Path] | None, _sheets("A sheet of paper, reviewer and bid: yes, maybe, no or a number.")
+    ] = None,
     bid_weight: Annotated[float | None, Option(min=0, help="What the highest bid adds to a score: 0.2.")] = None,
-    force: Annotated[list[Path] | None, Option(help="Pairs that must be assigned.")] = None,
-    keep: Annotated[list[Path] | None, Option(help="An earlier assignment: all but its declined pairs stay.")] = None,
-    declined: Annotated[list[Path] | None, Option(help="Pairs whose reviewer has declined.")] = None,
+    force: Annotated[list[Path] | None, _sheets("Pairs that must be assigned.")] = None,
+    keep: Annotated[list[Path] | None, _sheets("An earlier assignment: all but its declined pairs stay.")] = None,
+    declined: Annotated[list[Path] | None, _sheets("Pairs whose reviewer has declined.")] = None,
     form: Form = Export.TABLE,
     outputs: Outputs = None,
     authors: Authors = None,
@@ -171,7 +180,10 @@ def exclusions(
     with connect(context) as api:
         if undo:
             output.messages.print(f"{api.post(f'/v1/exclusions/{segment(undo)}/undo')['id']} is lifted.")
-        _show_exclusions(form, api.collect("/v1/exclusions", limit)["items"])
+        found = api.collect("/v1/exclusions", limit)["items"]
+    if not found:
+        output.messages.print("No exclusion is in force.")
+    _show_exclusions(form, found)
 
 
 def _show_exclusions(form: Format, items: list[Any]) -> None:
@@ -200,4 +212,8 @@ def _output(text: str, form: str) -> tuple[str, Path]:
     suffix = Path(text).suffix.lower()[1:]
     if suffix in (Export.XLSX, Export.HTML) or (form == Export.TABLE and suffix == Export.JSON):
         return suffix, Path(text)
-    return Export.CSV if form == Export.TABLE else form, Path(text)
+    if form != Export.TABLE:
+        return form, Path(text)
+    if suffix not in ("", "csv", "txt"):
+        raise InvalidError(f"{text}: End the name in .csv, .xlsx, .html or .json, or choose a --format.")
+    return Export.CSV, Path(text)

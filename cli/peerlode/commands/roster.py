@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from peerlode import output
+from peerlode.listing import Listing
 from peerlode.output import Format, FormatOption, LimitOption, messages
 from peerlode.session import connect
 
@@ -13,7 +14,7 @@ app = typer.Typer()
 commands = typer.Typer(
     no_args_is_help=True, help="Keep a list of people, outside which only admins see anyone but as a name on a paper."
 )
-app.add_typer(commands, name="roster")
+app.add_typer(commands, name="roster", cls=Listing)
 
 
 @commands.command("set")
@@ -23,13 +24,12 @@ def replace(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Replace the roster with the people in a file."""
-    from peerlode.calls.pools import read_pool, report_unidentified
-    from peerlode_core.people_lists.pools import IDENTITY
+    from peerlode.calls.pools import identities, read_pool, report_unidentified
 
-    entries = [{field: member[field] for field in IDENTITY if field in member} for member in read_pool(file)]
+    entries, labels = identities(read_pool(file))
     with connect(context) as api:
         replaced = api.put("/v1/roster", {"entries": entries})
-    labels, findings = [next(iter(entry.values()), "") for entry in entries], replaced["findings"]
+    findings = replaced["findings"]
     report_unidentified("In the roster", zip(labels, findings, strict=True))
     messages.print(_in_words(replaced["roster"]))
     if form is not Format.TABLE:

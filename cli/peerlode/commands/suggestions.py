@@ -6,15 +6,17 @@ from typing import Annotated, Any
 import typer
 
 from peerlode import hits, output
-from peerlode.commands.connections import Someone
 from peerlode.commands.files import read_records
+from peerlode.commands.network import Someone
+from peerlode.listing import Listing
 from peerlode.output import Format, FormatOption, LimitOption, messages
 from peerlode.session import connect, segment
+from peerlode_core import ids
 from peerlode_core.errors import InvalidError
 
 app = typer.Typer()
 suggest = typer.Typer(help="Suggest venues, papers to cite or to read, and similar people.", no_args_is_help=True)
-app.add_typer(suggest, name="suggest")
+app.add_typer(suggest, name="suggest", cls=Listing)
 
 
 def _add_for_manuscripts(name: str, layout: hits.Layout, summary: str) -> None:
@@ -71,8 +73,6 @@ def rising(context: typer.Context, venue: str, limit: LimitOption = 10, form: Fo
 
 
 def _author(typed: str) -> dict[str, str]:
-    from peerlode_core import ids
-
     return {"orcid" if ids.orcid(typed) else "id" if ids.PERSON.parse(typed) else "name": typed}
 
 

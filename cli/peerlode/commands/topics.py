@@ -78,25 +78,6 @@ def train(context: typer.Context, model: Model = "act1", form: FormatOption = Fo
     output.show(form, ended, columns, [[ended[column] for column in columns]])
 
 
-@app.command()
-def cancel(context: typer.Context, job: str) -> None:
-    """Cancel a job, such as an import or a training."""
-    from peerlode_core import ids
-
-    homes = {
-        ids.TRAINING.prefix: "trainings",
-        ids.HARVEST.prefix: "harvests",
-        ids.WIKI_JOB.prefix: "wiki/jobs",
-        ids.REINDEXING.prefix: "reindexings",
-        ids.REVIEW_PREFIX: "reviews",
-    }
-    home = next((home for prefix, home in homes.items() if job.strip().lower().startswith(prefix)), "imports")
-    path = f"/v1/{home}/{segment(job)}"
-    with connect(context, writes=True, finishes_work=False) as api:
-        api.post(f"{path}/cancel")
-        messages.print(f"{job} is {api.wait_for(path, lambda _: 'cancelling')['job']['state']}.")
-
-
 def _describe(training: Any) -> str:
     perplexity = f", held-out perplexity {training['perplexity']:.0f}" if training["perplexity"] else ""
     return f"training {training['kind']} ({training['sweeps']} sweeps{perplexity})"

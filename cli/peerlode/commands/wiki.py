@@ -10,6 +10,7 @@ import typer
 from peerlode import output
 from peerlode.commands.experts import pool_members
 from peerlode.commands.files import read_records
+from peerlode.listing import Listing
 from peerlode.output import Format, FormatOption, LimitOption, messages
 from peerlode.session import connect, segment
 from peerlode_core.errors import InvalidError, PeerlodeError
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 wiki = typer.Typer(help="Get a Wikipedia graph, and browse its categories.", no_args_is_help=True)
-app.add_typer(wiki, name="wiki")
+app.add_typer(wiki, name="wiki", cls=Listing)
 _GRAPH_FILE = re.compile(r"((.*-)?(page|page_props|redirect|linktarget|categorylinks)\.sql|[^.].*\.tsv)(\.\w+)?", re.I)
 
 
