@@ -16,6 +16,7 @@ from peerlode_core.errors import UnavailableError
 from peerlode_core.events import OutboxLog
 from peerlode_core.settings import Settings
 from peerlode_core.shortcut import Shortcut
+from peerlode_core.worker import Worker
 
 LOOPBACK = "127.0.0.1"
 
@@ -71,7 +72,9 @@ def services(settings: Settings) -> Iterator[Clients]:
         expiries = []
         for stream in STREAMS:
             readers = [parts[name].readers[stream] for name in stream.consumers]
-            parts[stream.producer].loops[0].followers += [reader.loop for reader in readers]
+            producer, consumers = parts[stream.producer].loops[0], [reader.loop for reader in readers]
+            producer.followers += consumers
+            producer.next_workers += [loop.worker for loop in consumers if isinstance(loop.worker, Worker)]
             expiries.append(_Expiry(log(stream), [reader.position for reader in readers]))
         loops = [loop for service in parts.values() for loop in service.loops + service.local_loops]
         loops += [Background("expiry", expiry.is_pending, expiry) for expiry in expiries]

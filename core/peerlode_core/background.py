@@ -9,6 +9,7 @@ from peerlode_core import calls, rpc
 from peerlode_core.errors import PeerlodeError
 from peerlode_core.stubs.common.v1.common_pb2 import Backlog
 from peerlode_core.telemetry import hooks, metrics
+from peerlode_core.worker import Worker
 
 POLL_SECONDS = 0.25
 ATTEMPTS = 3  # before a failure is reported; the loop still tries again, less and less often
@@ -50,6 +51,7 @@ class Background:
         self._thread = threading.Thread(target=self._run, name=name, daemon=True)
         self._woken, self._stopping = threading.Event(), threading.Event()
         self.followers: list[Background] = []
+        self.next_workers: list[Worker] = []  # they start while this loop makes their work
         self.post = Post()
 
     def start(self) -> None:
@@ -95,6 +97,8 @@ class Background:
             self._woken.wait(POLL_SECONDS)
             return
         if is_pending := self._is_pending():
+            for worker in self.next_workers:
+                worker.prepare()
             with hooks.stepping(self.name):
                 self.worker.step()
             for follower in self.followers:

@@ -10,6 +10,7 @@ import signal
 import threading
 import time
 import traceback
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from pathlib import Path
@@ -61,6 +62,12 @@ class Worker:
 
     def step(self) -> None:
         self.call("step")
+
+    def prepare(self) -> None:
+        """Starts the child for work that is on its way."""
+        self._keep_until = max(self._keep_until, time.monotonic() + IDLE_SECONDS)
+        with suppress(UnavailableError):
+            self._connect()
 
     def rest(self) -> None:
         """Gives an idle child's memory back."""

@@ -16,6 +16,20 @@ def test_a_killed_worker_is_reported_and_replaced(tmp_path):
         worker.close()
 
 
+def test_a_prepared_child_waits_for_its_call(tmp_path):
+    others, worker = set(active_children()), Worker(tmp_path / "lease", "code:InteractiveInterpreter")
+    try:
+        worker.prepare()
+        worker.rest()
+        (waiting,) = set(active_children()) - others
+        worker.call("runsource", "1")
+        assert set(active_children()) - others == {waiting}
+    finally:
+        worker.close()
+    worker.prepare()
+    assert set(active_children()) == others
+
+
 @pytest.mark.parametrize("stays_ready", [False, True])
 def test_a_rest_ends_the_child_and_may_start_the_next(tmp_path, monkeypatch, stays_ready):
     monkeypatch.setattr("peerlode_core.worker.IDLE_SECONDS", 0)

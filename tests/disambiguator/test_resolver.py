@@ -1,8 +1,11 @@
 import pytest
 
+from peerlode_core import events, ids
 from peerlode_core.errors import NotFoundError
+from peerlode_core.stubs.common.v1.common_pb2 import Record
 from peerlode_core.stubs.disambiguator.v1.network_pb2 import GetPaperRequest
-from peerlode_disambiguator import scope, tables
+from peerlode_core.stubs.events.v1.internal_pb2 import ExtractedPaper, NetworkChanged, PapersExtracted
+from peerlode_disambiguator import consumer, scope, tables
 from peerlode_extractor.records import to_record
 
 ORCID, OTHER_ORCID = "0000-0002-1694-233X", "0000-0001-5109-3700"
@@ -118,3 +121,17 @@ def test_the_hmrf_can_be_chosen_for_every_name(make_network, paper):
     network = make_network(disambiguation="hmrf")
     network.add(*map(paper, ["r1", "r2", "r3", "b1", "b2"]), {"id": "x", "title": "No authors"})
     assert network.first_authors() == ["b1 b2", "r1 r2 r3"]
+
+
+@pytest.mark.parametrize("last", [["b1"], []])
+def test_an_import_that_is_resolved_in_parts_promises_more_until_its_end(network, paper, monkeypatch, last):
+    monkeypatch.setattr(consumer, "MOST_UNRESOLVED", 2)
+    monkeypatch.setattr(consumer, "EVENTS_A_STEP", 1)
+    with network.inbox.write() as connection:
+        first = [ExtractedPaper(source="native", key=key, record=Record(**paper(key))) for key in ("r1", "r2")]
+        events.publish(connection, PapersExtracted(import_id=ids.IMPORT.format(1), papers=first))
+    network.add(*map(paper, last))
+    network.add(paper("m1"))
+    sent = events.OutboxLog(network.database, NetworkChanged).after(0, 9)
+    expected = [(2, True), *[(1, True)] * len(last), (0, False), (1, False)]
+    assert [(len(event.papers), event.unfinished) for _, event in sent] == expected

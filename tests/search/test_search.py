@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from peerlode_search import rankers
+from peerlode_core.errors import UnavailableError
 from peerlode_search.rankers import MODELS
+from peerlode_wiki_mapper.knowledge import Replica
 
 EXPERTS, PAPERS, VENUES = "/v1/experts", "/v1/search/papers", "/v1/search/venues"
 
@@ -156,10 +157,13 @@ def test_titles_are_embedded_when_an_encoder_comes_and_again_when_they_change(se
         assert not names(server.read(EXPERTS, **query))
 
 
-@pytest.mark.embedded("it changes the server's deadline in this process")
+@pytest.mark.embedded("it breaks the wiki mapper in this process")
 def test_without_the_wiki_mapper_the_default_model_answers_and_says_so(loaded, monkeypatch):
+    def refuse(_):
+        raise UnavailableError("Its database is down.")
+
     usual = loaded.read(EXPERTS, q="coral bleaching")
-    monkeypatch.setattr(rankers, "CONCEPT_SECONDS", 1e-9)
+    monkeypatch.setattr(Replica, "current", refuse)
     for path in EXPERTS, PAPERS:
         assert "the wiki mapper is not answering" in loaded.read(path, q="coral bleaching", model="efs")["notice"]
     assert loaded.read(EXPERTS, q="coral bleaching", model="efs")["items"] == usual["items"]

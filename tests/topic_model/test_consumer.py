@@ -38,9 +38,9 @@ class Trainer:
             Settings(**{"topics": 4, "max_sweeps": 100} | settings), self.database, self.log
         )
 
-    def send(self, changed):
+    def send(self, changed, unfinished=False):
         with self.network.write() as connection:
-            events.publish(connection, NetworkChanged(papers=changed))
+            events.publish(connection, NetworkChanged(papers=changed, unfinished=unfinished))
         self.consumer.step()
         return self
 
@@ -97,6 +97,29 @@ def test_enough_change_starts_a_retraining_that_keeps_topic_ids(tmp_path):
     models = [trainer.model(), trainer.send(papers(range(81, 161))).model(), trainer.ask(seed=5).model()]
     assert [job.automatic for job in trainer.jobs()] == [True, True, False]
     assert len({tuple(topic_of(model, subject) for subject in range(4)) for model in models}) == 1
+
+
+def test_a_change_that_comes_in_parts_is_trained_on_once(tmp_path):
+    trainer = Trainer(tmp_path).send(papers(range(1, 41)), unfinished=True)
+    trainer.consumer.step()
+    assert not trainer.jobs()
+    model = trainer.send(papers(range(41, 81)), unfinished=True).send([]).model()
+    assert (len(trainer.jobs()), len(model.papers.ids), model.network_position) == (1, 80, 3)
+
+
+def test_the_size_of_the_parts_that_are_worked_on_changes_nothing(tmp_path, monkeypatch):
+    def folded(name):
+        trainer = Trainer(tmp_path / name, max_sweeps=10).send(papers(range(1, 401), 60))
+        trainer.model()
+        return trainer.send([*papers([7, 401], 5), NetworkPaper(id=8), NetworkPaper(id=9, removed=True)]).model()
+
+    expected = folded("whole")
+    monkeypatch.setattr("peerlode_topic_model.sampling.corpus._LISTS_A_PART", 7)
+    monkeypatch.setattr("peerlode_topic_model.versions._TOKENS_AT_ONCE", 500)
+    found = folded("parts")
+    assert all(map(np.array_equal, (*found.papers, *found.people), (*expected.papers, *expected.people)))
+    lengths = expected.papers.rows(np.array([6, 7, 8, 9, 401]), 4).sum(1)
+    assert lengths.tolist() == [60, 5, 0, 0, 5]
 
 
 def test_words_are_shown_as_written_and_boilerplate_is_left_out(tmp_path):

@@ -37,7 +37,7 @@ def empty_log(url: sa.URL) -> None:
 
 def _configure(connection: sqlite3.Connection, _: Any) -> None:
     connection.isolation_level = None  # transactions begin in `_begin`, for reads too
-    for pragma in "journal_mode=WAL", "secure_delete=ON", "cache_size=-32000", "journal_size_limit=64000000":
+    for pragma in "journal_mode=WAL", "secure_delete=ON", "cache_size=-64000", "journal_size_limit=64000000":
         connection.execute(f"PRAGMA {pragma}")
 
 

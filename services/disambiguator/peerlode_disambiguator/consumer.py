@@ -25,7 +25,7 @@ from peerlode_disambiguator.facts import attaching, editing, forgetting
 from peerlode_disambiguator.identity.feedback import Kind
 from peerlode_disambiguator.identity.scorer import Scorer
 
-EVENTS_A_STEP = 8
+EVENTS_A_STEP = 16
 MOST_UNRESOLVED = 250_000  # papers; resolving once is cheaper than in parts, but takes memory
 
 
@@ -45,7 +45,7 @@ class Consumer:
                 set_counter(connection, UNRESOLVED, unresolved)
                 set_counter(connection, DUE, int(batch[-1][1].drained or unresolved >= MOST_UNRESOLVED))
         else:
-            self._resolve()
+            self._resolve(unfinished=position < self._extracted.last())
 
     def correct(self, request: CorrectRequest) -> tuple[int, list[int]]:
         """The correction, and the people whom it concerns."""
@@ -155,11 +155,11 @@ class Consumer:
         if unresolved:
             self._resolve()
 
-    def _resolve(self) -> None:
+    def _resolve(self, unfinished: bool = False) -> None:
         with self._database.read() as connection:
             examined = resolver.examine(connection, self._scorer, self._always_hmrf, self._report)
         with self._database.write() as connection:
-            resolver.commit(connection, *examined, {})
+            resolver.commit(connection, *examined, {}, unfinished)
             finished = sa.update(t.imports).where(t.imports.c.complete, t.imports.c.network_position.is_(None))
             connection.execute(finished.values(network_position=events.last_published(connection)))
             for name in UNRESOLVED, DUE, PROGRESS:

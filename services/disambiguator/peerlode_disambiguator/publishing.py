@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime, timedelta
+from itertools import chain, pairwise
 from typing import Any
 
 import sqlalchemy as sa
@@ -10,7 +11,7 @@ import sqlalchemy as sa
 from peerlode_core import events, ids
 from peerlode_core.database import batches, delete_in, insert_all, replace_all, rows_in
 from peerlode_core.jobs import now
-from peerlode_core.storage import set_counter, take_numbers
+from peerlode_core.storage import counter, set_counter, take_numbers
 from peerlode_core.stubs.events.v1.internal_pb2 import NetworkChanged, NetworkPaper
 from peerlode_core.stubs.events.v1.profile_pb2 import Profile, ProfileChanged
 from peerlode_disambiguator import directory, store
@@ -20,6 +21,7 @@ from peerlode_disambiguator.profiles import changed_fields
 
 EVENTS = "profile_events"  # the counter that numbers them
 PURGED = "purged"  # a counter: when names were last taken out of the history, in Unix time
+_UNFINISHED = "unfinished"  # a counter: 1 while the other services have been promised more papers
 HISTORY = timedelta(days=30)  # after which only a person's latest event is kept
 
 
@@ -70,9 +72,13 @@ def record(connection: sa.Connection, changes: Mapping[int, ProfileChanged]) -> 
     insert_all(connection, t.profile_events, feed)
 
 
-def publish_papers(connection: sa.Connection, papers: Iterable[int]) -> None:
-    for batch in events.by_size(_network_papers(connection, papers), NetworkPaper.ByteSize):
-        events.publish(connection, NetworkChanged(papers=batch))
+def publish_papers(connection: sa.Connection, papers: Iterable[int], unfinished: bool = False) -> None:
+    """After an `unfinished` call, the next one that is not sends an event, even if it has no papers."""
+    closing = [list[NetworkPaper]()] * (counter(connection, _UNFINISHED) > unfinished)
+    found = chain(events.by_size(_network_papers(connection, papers), NetworkPaper.ByteSize), closing, [None])
+    for batch, following in pairwise(found):
+        events.publish(connection, NetworkChanged(papers=batch, unfinished=unfinished or following is not None))
+    set_counter(connection, _UNFINISHED, int(unfinished))
 
 
 def purge_history(connection: sa.Connection, texts: Iterable[str]) -> None:

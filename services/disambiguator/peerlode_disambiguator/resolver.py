@@ -53,7 +53,11 @@ def examine(
 
 
 def commit(
-    connection: sa.Connection, concerned: scope.Scope, found: Resolution, wishes: Mapping[int, int | None]
+    connection: sa.Connection,
+    concerned: scope.Scope,
+    found: Resolution,
+    wishes: Mapping[int, int | None],
+    unfinished: bool = False,
 ) -> Succession:
     before, new_ids = concerned.owners, count(counter(connection, "persons") + 1)
     succession = carry_ids(found.people, before, wishes, new_ids)
@@ -66,7 +70,7 @@ def commit(
     publishing.publish_people(connection, _profiles(connection, concerned, succession), succession)
     stale = set(connection.scalars(sa.select(t.stale_papers.c.id)))
     stale |= venues.unify(connection) if stale else set()
-    publishing.publish_papers(connection, stale | {concerned.rows[mention].paper_id for mention in moved})
+    publishing.publish_papers(connection, stale | {concerned.rows[mention].paper_id for mention in moved}, unfinished)
     _store_doubts(connection, found.doubts, concerned.people, succession.owners)
     for table in t.stale_names, t.stale_papers, t.stale_persons:
         connection.execute(sa.delete(table))

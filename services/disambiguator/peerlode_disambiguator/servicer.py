@@ -24,6 +24,7 @@ from peerlode_disambiguator import tables as t
 from peerlode_disambiguator.roster import confinement, feed
 
 _LIVING = t.persons.c.profile.is_not(None)
+_GONE = sa.select(t.persons.c.id).where(t.persons.c.profile.is_(None))
 _VENUES = sa.select(t.venues.c.id).where(t.venues.c.id == t.venues.c.main_id, t.venues.c.paper_count > 0)
 
 
@@ -162,13 +163,13 @@ class Network(NetworkServiceServicer):
     def GetStatus(self, request: pb.GetStatusRequest, _: ServicerContext) -> pb.GetStatusResponse:
         waiting = self._backlog()
         with self._database.read() as connection:
-            audience, everyone = confinement.of(connection), sa.select(sa.func.count(t.mentions.c.person_id.distinct()))
-            people = len(audience.in_order) if audience.is_confined else connection.scalar(everyone)
-            papers, venues = (
+            audience = confinement.of(connection)
+            papers, persons, gone, venues = (
                 connection.scalar(sa.select(sa.func.count()).select_from(rows)) or 0
-                for rows in (t.papers, _VENUES.subquery())
+                for rows in (t.papers, t.persons, _GONE.subquery(), _VENUES.subquery())
             )
-        return pb.GetStatusResponse(backlog=waiting, papers=papers, people=people or 0, venues=venues)
+            people = len(audience.in_order) if audience.is_confined else persons - gone
+        return pb.GetStatusResponse(backlog=waiting, papers=papers, people=people, venues=venues)
 
     def _stage(self) -> tuple[str, float] | None:
         last = self._extracted.last()

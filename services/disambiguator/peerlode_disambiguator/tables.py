@@ -10,6 +10,7 @@ from peerlode_core.storage import service_metadata
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 metadata = service_metadata()
+_NO_PROFILE = sa.text("profile IS NULL")
 
 
 def _table(name: str, *columns: Any) -> sa.Table:
@@ -114,6 +115,7 @@ persons = _table(
     sa.Column("merged_into", Id),
     sa.Column("profile", sa.LargeBinary),
     _sparse_index("persons", "merged_into"),
+    sa.Index("ix_persons_gone", "id", sqlite_where=_NO_PROFILE, postgresql_where=_NO_PROFILE),
 )
 # Each word of a person's public names, filed so that those with most papers come first. See `directory`.
 name_words = _keyed(

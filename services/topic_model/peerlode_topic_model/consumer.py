@@ -20,7 +20,8 @@ from peerlode_topic_model.store import trainings
 
 EVENTS_A_STEP = 16
 RETRAIN_SHARE = 0.25  # of the papers that a model was trained on, added or rewritten since
-CHECKPOINT_SECONDS = 10
+CHECKPOINT_SECONDS = 10  # at least, and as many again for every `CHECKPOINT_TOKENS`
+CHECKPOINT_TOKENS = 10_000_000
 
 
 class Consumer:
@@ -38,6 +39,7 @@ class Consumer:
             with self._database.write() as connection:
                 documents.store(connection, [paper for _, event in batch for paper in event.papers])
                 set_counter(connection, store.CONSUMED, batch[-1][0])
+                set_counter(connection, store.UNFINISHED, int(batch[-1][1].unfinished))
         elif job:
             self._run(job)
         elif stale:
@@ -93,10 +95,10 @@ class Consumer:
             trainings.update(
                 connection, job.id, state=JobState.RUNNING, topics=spec.topics, backend=training.backend_name
             )
-        saved = time.monotonic()
+        saved, pause = time.monotonic(), CHECKPOINT_SECONDS * (1 + corpus.tokens / CHECKPOINT_TOKENS)
         for progress in training.run():
             with self._database.write() as connection:
-                if time.monotonic() - saved > CHECKPOINT_SECONDS:
+                if time.monotonic() - saved > pause:
                     set_blob(connection, store.CHECKPOINT_BLOB, progress.to_bytes())
                     saved = time.monotonic()
                 measured = {
@@ -107,11 +109,12 @@ class Consumer:
                     connection, job.id, progress=progress.sweeps / job.max_sweeps, **measured
                 ).cancelling:
                     return False
-        state = training.finish()
+        state, backend = training.finish(), training.backend_name
+        del training  # it holds copies of the corpus
         if earlier:
             new_ids = versions.aligned_ids(state.counts.word_topic[:, : spec.topics], collection.stems, earlier)
             state = State.of(corpus, spec.topics, new_ids[state.topics], state.slots)
-        facts = {"chosen_topics": job.chosen_topics, "backend": training.backend_name, **self._baseline()}
+        facts = {"chosen_topics": job.chosen_topics, "backend": backend, **self._baseline()}
         self._publish(collection, spec, state, None, job, **facts)
         return True
 

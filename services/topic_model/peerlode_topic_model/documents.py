@@ -8,14 +8,14 @@ from functools import lru_cache
 import numpy as np
 import sqlalchemy as sa
 
-from peerlode_core.arrays import Array
+from peerlode_core.arrays import Array, ranges
 from peerlode_core.database import delete_in, insert_all, replace_all, rows_in
 from peerlode_core.storage import take_numbers
 from peerlode_core.stubs.events.v1.internal_pb2 import NetworkPaper
 from peerlode_core.text import term, words
 from peerlode_topic_model import boilerplate
-from peerlode_topic_model.labels import Wording
-from peerlode_topic_model.sampling.corpus import Corpus, owners, sampling_order, starts_of
+from peerlode_topic_model.labels import Wording, numbered
+from peerlode_topic_model.sampling.corpus import Corpus, in_parts, owners, sampling_order, starts_of
 from peerlode_topic_model.store import REVISIONS, documents, spellings
 
 MOST_TOKENS = 1000  # of one paper
@@ -70,38 +70,56 @@ def store(connection: sa.Connection, papers: Sequence[NetworkPaper]) -> None:
 def load(connection: sa.Connection) -> Collection:
     rows = connection.execute(sa.select(documents).order_by(documents.c.id)).all()
     rows = [rows[place] for place in sampling_order(np.array([len(row[5]) for row in rows]), seed=0).tolist()]
-    paper_ids, revisions, years, venues, title_lengths = np.array([row[:5] for row in rows], np.int64).reshape(-1, 5).T
-    person_ids, authors = np.unique(np.frombuffer(b"".join(row[5] for row in rows), "<i8"), return_inverse=True)
-    author_starts = starts_of(np.array([len(row[5]) // 8 for row in rows]))
-    tokens = np.frombuffer(b"".join(row[6] for row in rows), "<i4")
-    token_starts = starts_of(np.array([len(row[6]) // 4 for row in rows]))
+    *numbers, teams, texts = zip(*rows, strict=True) if rows else [()] * len(documents.c)
+    paper_ids, revisions, years, venues, title_lengths = np.array(numbers, np.int64)
+    (people, author_starts), (tokens, token_starts) = _joined(teams, "<i8"), _joined(texts, "<i4")
+    del rows, teams, texts
+    person_ids, authors = np.unique(people, return_inverse=True)
     venue_ids, venues = np.unique(np.append(venues, 0), return_inverse=True)
 
-    known = connection.execute(sa.select(spellings.c.written, spellings.c.stem).order_by(spellings.c.id)).all()
-    written = ["", *(row[0] for row in known)]
-    all_stems, stem_of = np.unique(np.array(["", *(row[1] for row in known)]), return_inverse=True)
-    uses = np.bincount(tokens, minlength=len(written))
-    # A word must recur to say anything about topics; a small network cannot be choosy.
-    kept = np.bincount(stem_of, uses) >= (1 if len(rows) < 200 else 2 if len(rows) < 20_000 else 4)
-    kept[stem_of[GAP]] = False
-    word_of, count = np.where(kept, np.cumsum(kept) - 1, -1).astype(np.int32)[stem_of], int(kept.sum())
+    in_titles = tokens[ranges(token_starts[:-1], title_lengths)]
+    stems, wording = _vocabulary(connection, tokens, in_titles, len(paper_ids))
+    sizes = len(stems), len(person_ids), len(venue_ids)
+    bags = _sorted_words(tokens, token_starts, wording.word_of)
+    corpus = Corpus(*bags, authors.astype(np.int32), author_starts, venues[:-1].astype(np.int32), *sizes)
 
-    papers, token_words = owners(token_starts), word_of[tokens]
-    sorted_words = np.sort((papers.astype(np.int64) << 32 | token_words)[token_words >= 0]).astype(np.int32)
-    word_starts = starts_of(token_words >= 0)[token_starts]
-    sizes = count, len(person_ids), len(venue_ids)
-    corpus = Corpus(
-        sorted_words, word_starts, authors.astype(np.int32), author_starts, venues[:-1].astype(np.int32), *sizes
-    )
-
-    in_title = np.arange(len(tokens)) < np.repeat(token_starts[:-1] + title_lengths, np.diff(token_starts))
-    usable = in_title & (token_words >= 0)
+    papers, usable = owners(starts_of(title_lengths)), wording.word_of[in_titles] >= 0
     firsts = np.flatnonzero(usable[:-1] & usable[1:] & (papers[:-1] == papers[1:]))
-    wording = Wording(written, word_of, uses, np.bincount(tokens[in_title], minlength=len(written)))
-    pairs = np.column_stack((papers[firsts], tokens[firsts], tokens[firsts + 1]))
-    return Collection(
-        corpus, paper_ids, revisions, years, person_ids, venue_ids, all_stems[kept].tolist(), wording, pairs
-    )
+    pairs = np.column_stack((papers[firsts], in_titles[firsts], in_titles[firsts + 1]))
+    return Collection(corpus, paper_ids, revisions, years, person_ids, venue_ids, stems, wording, pairs)
+
+
+def _joined(packed: Sequence[bytes], kind: str) -> tuple[Array, Array]:
+    """The values end to end, and where each list starts."""
+    values = np.frombuffer(b"".join(packed), kind)
+    return values, starts_of(np.fromiter(map(len, packed), np.int64, len(packed)) // values.itemsize)
+
+
+def _vocabulary(connection: sa.Connection, tokens: Array, in_titles: Array, papers: int) -> tuple[list[str], Wording]:
+    known = connection.execute(sa.select(spellings.c.written, spellings.c.stem).order_by(spellings.c.id))
+    written, stems = zip(("", ""), *known, strict=True)
+    distinct, stem_of = numbered(stems)
+    uses = np.zeros(len(written), np.int64)
+    np.add.at(uses, tokens, 1)
+    # A word must recur to say anything about topics; a small network cannot be choosy.
+    recurs = np.bincount(stem_of, uses) >= (1 if papers < 200 else 2 if papers < 20_000 else 4)
+    recurs[stem_of[GAP]] = False
+    kept = sorted(np.flatnonzero(recurs).tolist(), key=distinct.__getitem__)
+    word_of = np.full(len(distinct), -1, np.int32)
+    word_of[kept] = np.arange(len(kept))
+    wording = Wording(written, word_of[stem_of], uses, np.bincount(in_titles, minlength=len(written)))
+    return [distinct[stem] for stem in kept], wording
+
+
+def _sorted_words(tokens: Array, starts: Array, word_of: Array) -> tuple[Array, Array]:
+    """Each paper's words in order, and where they start."""
+    found, lengths = [np.zeros(0, np.int32)], [np.zeros(0, np.int64)]
+    for span, papers, count in in_parts(starts):
+        own = word_of[tokens[span]]
+        cells = np.sort((papers.astype(np.int64) << 32 | own)[own >= 0])
+        found.append(cells.astype(np.int32))
+        lengths.append(np.diff(np.searchsorted(cells, np.arange(count + 1) << 32)))
+    return np.concatenate(found), starts_of(np.concatenate(lengths))
 
 
 def _words(text: str) -> list[str]:

@@ -1,6 +1,7 @@
 """Shows words as people write them, and names each topic by the title phrases that are most its own."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,32 +16,34 @@ CANDIDATE_WORDS = 25
 class Wording:
     """Everything by spelling: "Parsing", "parsing" and "parses" are three spellings of one word."""
 
-    written: list[str]
+    written: Sequence[str]
     word_of: Array  # -1 if it is no word of the model
     uses: Array
     title_uses: Array
 
     @cached_property
-    def usual(self) -> list[str]:
-        """Each spelling in its usual case. Titles capitalise any word, so there only inner capitals count."""
-        count = len(self.written)
-        in_titles = (w.lower() if w.istitle() or (w.isupper() and len(w) > 5) else w for w in self.written)
-        forms, form_of = _numbered([*self.written, *in_titles])
-        votes = np.bincount(form_of, np.concatenate((self.uses - self.title_uses, self.title_uses / 100)))
-        _, caseless = _numbered([form.lower() for form in forms])
-        return [forms[form] for form in _winners(caseless, votes)[caseless[form_of[:count]]].tolist()]
+    def usual(self) -> dict[int, str]:
+        """The spellings of the model's words in their usual case. In a title, only inner capitals count."""
+        kept = np.flatnonzero(self.word_of >= 0)
+        written, title_uses = [self.written[spelling] for spelling in kept.tolist()], self.title_uses[kept]
+        in_titles = (w.lower() if w.istitle() or (w.isupper() and len(w) > 5) else w for w in written)
+        forms, form_of = numbered([*written, *in_titles])
+        votes = np.bincount(form_of, np.concatenate((self.uses[kept] - title_uses, title_uses / 100)))
+        _, caseless = numbered([form.lower() for form in forms])
+        winners = _winners(caseless, votes)[caseless[form_of[: len(kept)]]]
+        return {spelling: forms[form] for spelling, form in zip(kept.tolist(), winners.tolist(), strict=True)}
 
     def commonest(self) -> list[str]:
         """Each word's commonest form."""
-        kept = np.flatnonzero(self.word_of >= 0)
-        _, form_of = _numbered([self.usual[spelling] for spelling in kept.tolist()])
+        kept, (forms, form_of) = self.word_of >= 0, numbered(list(self.usual.values()))
         votes = np.bincount(form_of, self.uses[kept])[form_of]
-        return [self.usual[spelling] for spelling in kept[_winners(self.word_of[kept], votes)].tolist()]
+        return [forms[form] for form in form_of[_winners(self.word_of[kept], votes)].tolist()]
 
 
-def _numbered(texts: list[str]) -> tuple[list[str], Array]:
+def numbered(texts: Sequence[str]) -> tuple[list[str], Array]:
+    """The distinct texts, and each text's place among them."""
     numbers = {text: number for number, text in enumerate(dict.fromkeys(texts))}
-    return list(numbers), np.array([numbers[text] for text in texts], np.int64)
+    return list(numbers), np.fromiter(map(numbers.__getitem__, texts), np.int64, len(texts))
 
 
 def _winners(groups: Array, votes: Array) -> Array:

@@ -14,6 +14,7 @@ MIGRATIONS = Path(__file__).with_name("migrations")
 KINDS = "act1", "act2", "act3", "at", "lda"
 DEFAULT_KIND = KINDS[0]
 CONSUMED = "consumed"  # the last network change that is stored
+UNFINISHED = "unfinished"  # 1 if that change promises more
 REVISIONS = "revisions"  # papers added or rewritten, ever
 metadata = service_metadata()
 
@@ -82,6 +83,6 @@ def current_models(connection: sa.Connection) -> dict[str, Any]:
 
 def stale_kind(connection: sa.Connection) -> str | None:
     """The default kind is always kept current, and any other once it has been trained."""
-    consumed = counter(connection, CONSUMED)
+    consumed = 0 if counter(connection, UNFINISHED) else counter(connection, CONSUMED)
     positions = {DEFAULT_KIND: 0} | {kind: row.network_position for kind, row in current_models(connection).items()}
     return next((kind for kind, position in positions.items() if position < consumed), None)

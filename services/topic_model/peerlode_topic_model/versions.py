@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from peerlode_core import arrays
 from peerlode_core.arrays import Array
@@ -10,8 +10,10 @@ from peerlode_core.topics import Table, TopicModel
 from peerlode_topic_model.documents import Collection
 from peerlode_topic_model.labels import label_topics
 from peerlode_topic_model.sampling.act import Kind, Spec
-from peerlode_topic_model.sampling.corpus import Corpus, owners, spans
+from peerlode_topic_model.sampling.corpus import Corpus, in_parts, owners, spans
 from peerlode_topic_model.sampling.state import State, random_assignments
+
+_TOKENS_AT_ONCE = 200_000  # so that their positions fit a cache
 
 
 def publishable(
@@ -25,8 +27,7 @@ def publishable(
 ) -> TopicModel:
     """`row_people` is the person behind each row of θ. Labels are made anew unless they are given."""
     corpus, topics = collection.corpus, spec.topics
-    cells = owners(corpus.word_starts), state.topics.astype(np.int32)
-    paper_topic = csr_array((np.ones(corpus.tokens, np.float32), cells), shape=(corpus.papers, topics))
+    paper_topic = _by_paper(corpus, state.topics, topics)
     if spec.kind is Kind.LDA:  # it knows no authors, so each gets an equal share of the paper
         papers = owners(corpus.author_starts)
         person_topic = _summed(
@@ -88,7 +89,7 @@ def carry_over(
     packed: bytes, collection: Collection, corpus: Corpus, spec: Spec, seed: int
 ) -> tuple[Array, Array, Array]:
     """Topics and slots from an earlier chain, and the papers that it does not cover, whose own are random."""
-    topics, slots = random_assignments(corpus, spec.topics, seed)
+    topics, slots = np.empty((2, corpus.tokens), np.int16)
     covered = np.zeros(corpus.papers, bool)
     if packed:
         chain = arrays.unpack(packed)
@@ -98,15 +99,34 @@ def carry_over(
         same = chain["revisions"][old] == collection.revisions[new]
         same &= np.diff(chain["word_starts"])[old] == np.diff(corpus.word_starts)[new]
         same &= chain["teams"][old] == np.diff(corpus.author_starts)[new]
-        source, target = spans(chain["word_starts"], old[same]), spans(corpus.word_starts, new[same])
-        topics[target], slots[target] = chain["topics"][source], chain["slots"][source]
+        for part in np.array_split(np.flatnonzero(same), 1 + corpus.tokens // _TOKENS_AT_ONCE):
+            source, target = spans(chain["word_starts"], old[part]), spans(corpus.word_starts, new[part])
+            topics[target], slots[target] = chain["topics"][source], chain["slots"][source]
         covered[new[same]] = True
-    return topics, slots, np.flatnonzero(~covered)
+    changed = np.flatnonzero(~covered)
+    target = spans(corpus.word_starts, changed)
+    topics[target], slots[target] = random_assignments(corpus.with_papers(changed), spec.topics, seed)
+    return topics, slots, changed
+
+
+def _by_paper(corpus: Corpus, topics: Array, width: int) -> csr_array:
+    parts = [csr_array((0, width), dtype=np.float32)]
+    for span, papers, count in in_parts(corpus.word_starts):
+        cells, counts = np.unique(papers * width + topics[span], return_counts=True)
+        starts = np.searchsorted(cells, np.arange(count + 1, dtype=np.int32) * width).astype(np.int32)
+        parts.append(csr_array((counts.astype(np.float32), cells % width, starts), shape=(count, width)))
+    return vstack(parts, "csr")
 
 
 def _summed(counts: csr_array, sources: Array, targets: Array, size: int, weights: Array | None = None) -> csr_array:
     shares = np.ones(len(sources)) if weights is None else weights
-    return csr_array(csr_array((shares.astype(np.float32), (targets, sources)), shape=(size, counts.shape[0])) @ counts)
+    return csr_array(
+        csr_array(
+            (shares.astype(np.float32), (targets.astype(np.int32), sources.astype(np.int32))),
+            shape=(size, counts.shape[0]),
+        )
+        @ counts
+    )
 
 
 def _table(ids: Array, counts: csr_array) -> Table:

@@ -30,11 +30,12 @@ class Consumer:
             job, indexed = store.open_job(connection), counter(connection, store.INDEXED)
             changed = counter(connection, store.CHANGED) + store.count_after(connection, indexed)
             is_due = changed > RECOUNT_SHARE * counter(connection, store.COUNTED)
+            is_behind = store.is_index_behind(connection)
         if job and job.graph:
             self._rebuild(position, job)
-        elif is_due:
+        elif is_behind and is_due:
             self._rebuild(position, None)
-        else:
+        elif is_behind:
             reader, index = self._replica.current()
             with self._database.read() as connection:
                 index = index.changed(store.papers_after(connection, indexed), reader)
@@ -50,6 +51,7 @@ class Consumer:
             with self._database.write() as connection:
                 store.store_papers(connection, [paper for _, event in batch for paper in event.papers], position)
                 set_counter(connection, store.CONSUMED, position)
+                set_counter(connection, store.UNFINISHED, int(batch[-1][1].unfinished))
         return position
 
     def _rebuild(self, position: int, job: Any) -> None:

@@ -162,7 +162,8 @@ class WikiMapper(GraphJobs, WikiMapperServiceServicer):
     def _is_behind(self) -> bool:
         with self._database.read() as connection:
             job = store.open_job(connection)
-            return bool(job and job.graph) or counter(connection, store.INDEXED) < self._changes.last()
+            has_news = counter(connection, store.CONSUMED) < self._changes.last()
+            return bool(job and job.graph) or has_news or store.is_index_behind(connection)
 
     def _failure(self) -> str:
         return super()._failure() or self._indexing.backlog("").error

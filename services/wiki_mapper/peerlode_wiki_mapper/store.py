@@ -11,12 +11,13 @@ import sqlalchemy as sa
 from peerlode_core import ids
 from peerlode_core.database import Id, replace_all, rows_in
 from peerlode_core.jobs import Jobs, JobState
-from peerlode_core.storage import service_metadata
+from peerlode_core.storage import counter, service_metadata
 from peerlode_core.stubs.events.v1.internal_pb2 import NetworkPaper
 from peerlode_wiki_mapper.efs.index import Paper
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 CONSUMED = "consumed"  # the last network change in `papers`
+UNFINISHED = "unfinished"  # 1 if that change promises more
 INDEXED = "indexed"  # the last network change in the index
 GRAPH = "graph"  # the graph that the index uses, or 0
 COUNTED = "counted"  # how many papers the corpus's statistics were taken from
@@ -72,6 +73,10 @@ def store_papers(connection: sa.Connection, changed: Sequence[NetworkPaper], pos
         for paper in changed
     }
     replace_all(connection, papers, list(rows.values()))
+
+
+def is_index_behind(connection: sa.Connection) -> bool:
+    return counter(connection, INDEXED) < counter(connection, CONSUMED) and not counter(connection, UNFINISHED)
 
 
 def papers_after(connection: sa.Connection, position: int) -> Iterator[Paper]:

@@ -9,8 +9,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from scipy.cluster.hierarchy import DisjointSet
-
 from peerlode_disambiguator.identity.mentions import Rule
 
 
@@ -50,6 +48,7 @@ def to_rule(history: Sequence[Feedback]) -> Rule:
 
 def find_clash(history: Sequence[Feedback], new: Feedback, left_behind: set[int]) -> Feedback | None:
     """The earlier correction that the new one contradicts. `left_behind` is a claimed paper's former person."""
+    from scipy.cluster.hierarchy import DisjointSet  # slow to load, and a serving process never needs it
 
     def holds(earlier: Sequence[Feedback]) -> bool:
         every = [*earlier, new]

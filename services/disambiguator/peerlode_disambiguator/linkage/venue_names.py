@@ -6,8 +6,6 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from scipy.cluster.hierarchy import DisjointSet
-
 from peerlode_core.text import plain
 
 CROWD = 200  # titles with the same initials, beyond which none is taken for another's abbreviation
@@ -60,6 +58,8 @@ def read(printed: str) -> Spelling:
 
 def unify(spellings: Collection[Spelling]) -> list[set[str]]:
     """The keys of each venue. A short form that could stand for two venues joins neither."""
+    from scipy.cluster.hierarchy import DisjointSet  # slow to load, and a serving process never needs it
+
     keys = {spelling.key for spelling in spellings}
     venues, expansions = DisjointSet(keys), dict(_expansions(keys))
     for short, full in expansions.items():

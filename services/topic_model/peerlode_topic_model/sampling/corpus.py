@@ -1,5 +1,6 @@
 """Papers as flat arrays."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 NO_VENUE = 0
+_LISTS_A_PART = 2048
 
 
 def starts_of(lengths: Array) -> Array:
@@ -17,6 +19,13 @@ def starts_of(lengths: Array) -> Array:
 def owners(starts: Array) -> Array:
     """For each element of a ragged array, the list that it belongs to."""
     return np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
+
+
+def in_parts(starts: Array) -> Iterator[tuple[slice, Array, int]]:
+    """A ragged array in parts that fit a cache: each part's span, its elements' lists from 0, and how many lists."""
+    for first in range(0, len(starts) - 1, _LISTS_A_PART):
+        own = starts[first : first + _LISTS_A_PART + 1]
+        yield slice(own[0], own[-1]), owners(own), len(own) - 1
 
 
 def spans(starts: Array, chosen: Array) -> Array:
@@ -65,7 +74,12 @@ class Corpus:
         )
 
     def with_tokens(self, kept: Array) -> Self:
-        return replace(self, words=self.words[kept], word_starts=starts_of(kept)[self.word_starts])
+        lengths = [
+            np.bincount(papers[kept[span]], minlength=count) for span, papers, count in in_parts(self.word_starts)
+        ]
+        return replace(
+            self, words=self.words[kept], word_starts=starts_of(np.concatenate([np.zeros(0, int), *lengths]))
+        )
 
     def cut(self, parts: int) -> Array:
         """Bounds of at most `parts` ranges of papers, with about as many tokens in each."""

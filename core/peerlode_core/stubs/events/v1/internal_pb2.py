@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from peerlode_core.stubs.common.v1 import common_pb2 as peerlode_dot_common_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!peerlode/events/v1/internal.proto\x12\x12peerlode.events.v1\x1a\x1fpeerlode/common/v1/common.proto\"\xac\x01\n\x0fPapersExtracted\x12\x11\n\timport_id\x18\x01 \x01(\t\x12\x32\n\x06papers\x18\x02 \x03(\x0b\x32\".peerlode.events.v1.ExtractedPaper\x12\x0c\n\x04last\x18\x03 \x01(\x08\x12\x0f\n\x07\x64rained\x18\x04 \x01(\x08\x12\x33\n\x06people\x18\x05 \x03(\x0b\x32#.peerlode.events.v1.ExtractedPerson\"e\n\x0f\x45xtractedPerson\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0b\n\x03ids\x18\x02 \x03(\t\x12\x11\n\thomepages\x18\x03 \x03(\t\x12\x13\n\x0b\x61\x66\x66iliation\x18\x04 \x01(\t\x12\r\n\x05orcid\x18\x05 \x01(\t\"Y\n\x0e\x45xtractedPaper\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0b\n\x03key\x18\x02 \x01(\t\x12*\n\x06record\x18\x03 \x01(\x0b\x32\x1a.peerlode.common.v1.Record\"B\n\x0eNetworkChanged\x12\x30\n\x06papers\x18\x01 \x03(\x0b\x32 .peerlode.events.v1.NetworkPaper\"\x8e\x01\n\x0cNetworkPaper\x12\n\n\x02id\x18\x01 \x01(\x03\x12\r\n\x05title\x18\x02 \x01(\t\x12\x10\n\x08\x61\x62stract\x18\x03 \x01(\t\x12\x0c\n\x04year\x18\x04 \x01(\x05\x12\r\n\x05venue\x18\x05 \x01(\x03\x12\x0f\n\x07\x61uthors\x18\x06 \x03(\x03\x12\x12\n\nreferences\x18\x07 \x03(\x03\x12\x0f\n\x07removed\x18\x08 \x01(\x08\"I\n\x0eModelPublished\x12\x0f\n\x07version\x18\x01 \x01(\x03\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x18\n\x10network_position\x18\x03 \x01(\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!peerlode/events/v1/internal.proto\x12\x12peerlode.events.v1\x1a\x1fpeerlode/common/v1/common.proto\"\xac\x01\n\x0fPapersExtracted\x12\x11\n\timport_id\x18\x01 \x01(\t\x12\x32\n\x06papers\x18\x02 \x03(\x0b\x32\".peerlode.events.v1.ExtractedPaper\x12\x0c\n\x04last\x18\x03 \x01(\x08\x12\x0f\n\x07\x64rained\x18\x04 \x01(\x08\x12\x33\n\x06people\x18\x05 \x03(\x0b\x32#.peerlode.events.v1.ExtractedPerson\"e\n\x0f\x45xtractedPerson\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0b\n\x03ids\x18\x02 \x03(\t\x12\x11\n\thomepages\x18\x03 \x03(\t\x12\x13\n\x0b\x61\x66\x66iliation\x18\x04 \x01(\t\x12\r\n\x05orcid\x18\x05 \x01(\t\"Y\n\x0e\x45xtractedPaper\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0b\n\x03key\x18\x02 \x01(\t\x12*\n\x06record\x18\x03 \x01(\x0b\x32\x1a.peerlode.common.v1.Record\"V\n\x0eNetworkChanged\x12\x30\n\x06papers\x18\x01 \x03(\x0b\x32 .peerlode.events.v1.NetworkPaper\x12\x12\n\nunfinished\x18\x02 \x01(\x08\"\x8e\x01\n\x0cNetworkPaper\x12\n\n\x02id\x18\x01 \x01(\x03\x12\r\n\x05title\x18\x02 \x01(\t\x12\x10\n\x08\x61\x62stract\x18\x03 \x01(\t\x12\x0c\n\x04year\x18\x04 \x01(\x05\x12\r\n\x05venue\x18\x05 \x01(\x03\x12\x0f\n\x07\x61uthors\x18\x06 \x03(\x03\x12\x12\n\nreferences\x18\x07 \x03(\x03\x12\x0f\n\x07removed\x18\x08 \x01(\x08\"I\n\x0eModelPublished\x12\x0f\n\x07version\x18\x01 \x01(\x03\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x18\n\x10network_position\x18\x03 \x01(\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -39,9 +39,9 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_EXTRACTEDPAPER']._serialized_start=368
   _globals['_EXTRACTEDPAPER']._serialized_end=457
   _globals['_NETWORKCHANGED']._serialized_start=459
-  _globals['_NETWORKCHANGED']._serialized_end=525
-  _globals['_NETWORKPAPER']._serialized_start=528
-  _globals['_NETWORKPAPER']._serialized_end=670
-  _globals['_MODELPUBLISHED']._serialized_start=672
-  _globals['_MODELPUBLISHED']._serialized_end=745
+  _globals['_NETWORKCHANGED']._serialized_end=545
+  _globals['_NETWORKPAPER']._serialized_start=548
+  _globals['_NETWORKPAPER']._serialized_end=690
+  _globals['_MODELPUBLISHED']._serialized_start=692
+  _globals['_MODELPUBLISHED']._serialized_end=765
 # @@protoc_insertion_point(module_scope)

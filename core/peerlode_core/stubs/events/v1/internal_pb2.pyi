@@ -125,16 +125,20 @@ class NetworkChanged(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     PAPERS_FIELD_NUMBER: _builtins.int
+    UNFINISHED_FIELD_NUMBER: _builtins.int
+    unfinished: _builtins.bool
+    """More changes are sure to follow, so work on the whole network should wait for them."""
     @_builtins.property
     def papers(self) -> _containers.RepeatedCompositeFieldContainer[Global___NetworkPaper]: ...
     def __init__(
         self,
         *,
         papers: _abc.Iterable[Global___NetworkPaper] | None = ...,
+        unfinished: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["papers", b"papers"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["papers", b"papers", "unfinished", b"unfinished"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
