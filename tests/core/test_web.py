@@ -3,6 +3,7 @@ import logging
 import threading
 from contextlib import closing
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 
@@ -41,7 +42,8 @@ def server():
 def ask(server, monkeypatch):
     """Returns the answers to `times` requests, and the waits before each try, on a clock that only waiting moves."""
     waits = []
-    monkeypatch.setattr(web.time, "monotonic", lambda: sum(waits))
+    # Not the `time` module itself: another test's server would take that clock too, and sleep for hours.
+    monkeypatch.setattr(web, "time", SimpleNamespace(**vars(web.time) | {"monotonic": lambda: sum(waits)}))
 
     def run(*replies, times=1, **options):
         server.replies, server.seen = replies, []
