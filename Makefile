@@ -3,6 +3,7 @@ FILES ?= examples/papers.jsonl
 QUERY ?= coral reef recovery
 PORT ?= 8000
 DATA ?= ../shared/data
+SIZES ?= 1000 100000 1000000
 BIN := .venv/bin
 UV := .tools/bin/uv
 BREAKING := $(BIN)/buf breaking protos --against protos/baseline.binpb
@@ -10,7 +11,7 @@ BREAKING := $(BIN)/buf breaking protos --against protos/baseline.binpb
 FOLDER := $(if $(filter examples/papers.jsonl,$(FILES)),--data peerlode-example)
 
 .PHONY: run test test-cluster lint stubs baseline lock bench bench-names bench-topics bench-topic-quality
-.PHONY: bench-search bench-wiki bench-reviews bench-formats bench-profiles bench-cluster
+.PHONY: bench-acl bench-search bench-wiki bench-reviews bench-formats bench-profiles bench-cluster
 
 run: .venv/run.installed
 	$(BIN)/peerlode $(FOLDER) import $(FILES)
@@ -18,7 +19,7 @@ run: .venv/run.installed
 	$(BIN)/peerlode $(FOLDER) serve --port $(PORT)
 
 test: .venv/test.installed
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 # These suites use only the API, so they run again on the cluster.
 END_TO_END := tests/gateway/test_api.py tests/search/test_search.py tests/search/test_connections.py \
@@ -45,9 +46,12 @@ baseline: .venv/test.installed
 	$(BIN)/buf build protos --exclude-source-info -o protos/baseline.binpb
 
 bench: .venv/bench.installed
+	$(BIN)/python -m benchmarks.small $(DATA)
+	$(BIN)/python -m benchmarks.scale $(DATA) --sizes $(SIZES)
+
+bench-acl: .venv/bench.installed
 	scratch=$$(mktemp -d) && trap 'rm -r "$$scratch"' EXIT && \
 	$(BIN)/python -m benchmarks.pipeline $(DATA) --keep "$$scratch/data" && \
-	$(BIN)/python -m benchmarks.search_speed $(DATA) "$$scratch/data" && \
 	$(BIN)/python -m benchmarks.load $(DATA) "$$scratch/data"
 
 bench-names: .venv/bench.installed

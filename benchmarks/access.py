@@ -16,7 +16,7 @@ from pathlib import Path
 import httpx
 
 from benchmarks.command import serving
-from benchmarks.search_speed import latencies
+from benchmarks.queries import latencies
 from peerlode import databases
 from peerlode_core.settings import Settings
 from peerlode_gateway.access import keys

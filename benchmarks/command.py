@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -26,6 +26,12 @@ def output_of(data: Path, *arguments: object, **settings: object) -> str:
     if result.returncode:
         raise RuntimeError(result.stderr)
     return result.stdout
+
+
+def seconds_of(function: Callable, *arguments: object, **options: object) -> float:
+    began = time.perf_counter()
+    function(*arguments, **options)
+    return round(time.perf_counter() - began, 2)
 
 
 @contextmanager

@@ -12,14 +12,17 @@ from benchmarks.acl import read_papers
 from peerlode_core.text import term, words
 
 
-def latencies(ask: Callable, questions: Sequence) -> dict:
-    """The first question warms up, and is not counted."""
+def latencies(ask: Callable, questions: Sequence, warm_ups: int = 1) -> dict:
+    """The first questions warm up, and are not counted."""
     times = []
     for question in questions:
         began = time.perf_counter()
         ask(question)
         times.append((time.perf_counter() - began) * 1000)
-    return {"median_ms": round(float(np.median(times[1:])), 1), "p95_ms": round(float(np.percentile(times[1:], 95)), 1)}
+    return {
+        "median_ms": round(float(np.median(times[warm_ups:])), 1),
+        "p95_ms": round(float(np.percentile(times[warm_ups:], 95)), 1),
+    }
 
 
 def topic_queries(data: Path) -> list[str]:
