@@ -20,6 +20,8 @@ def beside_igraph(library: Library, pairs: list[list[int]], count: int) -> dict:
     graph = associations.Graph.of(links, associations.divergences(links, model, size), size)
     peer, costs = igraph.Graph(size, np.column_stack(links[:2]), directed=True), graph.outward.tolist()
     few = [pair for pair in pairs if graph.connects(*pair)][:count]
+    if not few:
+        return {}
     return {
         "peerlode": latencies(
             lambda pair: list(islice(associations.near_shortest(graph, *pair, GAMMA, HOPS), CHAINS)), few[:1] + few

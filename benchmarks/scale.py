@@ -43,7 +43,7 @@ def importing(data: Path, folder: Path, size: int) -> dict:
 
 
 def questions(data: Path, folder: Path, _: int) -> dict:
-    """Commands go to a running server. Within one interface, no feature is asked the same thing twice."""
+    """Commands go to a running server. Each feature's first case warms it up, and no answer is cached."""
     shortcut.METHODS.clear()  # so that gRPC calls use the socket
     with opened(Settings(data=folder)) as (library, clients):
         cases = cases_of(data, library.edition().catalogue, clients, folder.with_suffix(".txt"))

@@ -18,10 +18,10 @@ import numpy as np
 
 from benchmarks.command import output_of, serving
 from benchmarks.library import opened
+from peerlode_core import pools
 from peerlode_core.clients import Clients
 from peerlode_core.settings import Settings
 from peerlode_core.stubs.wiki_mapper.v1.wiki_mapper_pb2 import ScorePapersRequest
-from peerlode_search import references
 from peerlode_search.filters import Filter
 from peerlode_search.library import Library
 from peerlode_search.query import interpret
@@ -89,7 +89,7 @@ class Trials:
 
     def __init__(self, library: Library, clients: Clients, labels: Labels) -> None:
         everyone = sorted({*labels.pool, *chain(*labels.people.values())})
-        numbers = {name: number for number, name in references.pool(clients, everyone).items()}
+        numbers = {name: number for number, name in pools.members(clients.network, everyone).items()}
         edition, pool = library.edition(), Filter(people=tuple(map(numbers.get, labels.pool)))
         self._wiki, lexicon = clients.wiki, library.lexicon(edition)
         self._asked = [

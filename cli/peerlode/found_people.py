@@ -7,9 +7,9 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from peerlode.hits import counted
 from peerlode_core.people_lists.people import Entry
 from peerlode_core.tabular import csv_chunks
+from peerlode_core.wording import counted
 
 _KEPT = "id", "email", "orcid", "min_load", "max_load", "conflicts"
 _OPENALEX = re.compile(r"(?i)\bA[0-9]+/?$")

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from peerlode import output
 from peerlode.output import Format
+from peerlode_core.wording import counted
 
 
 class Layout(NamedTuple):
@@ -32,10 +33,6 @@ def show(form: Format, layout: Layout, answers: Sequence[Any]) -> None:
 def cite(paper: Any) -> str:
     where = " ".join(str(part) for part in (paper["venue"], paper["year"]) if part)
     return str(paper["title"]) + f" ({where})" * bool(where)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _lines(parts: Sequence[str | None]) -> str:

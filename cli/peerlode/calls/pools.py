@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from peerlode.calls.files import load
-from peerlode.hits import counted
 from peerlode.output import messages
 from peerlode_core.people_lists import pools
 from peerlode_core.people_lists.people import Entry
+from peerlode_core.wording import counted
 
 if TYPE_CHECKING:
     from peerlode.api import Api

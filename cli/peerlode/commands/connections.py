@@ -8,6 +8,7 @@ from peerlode import hits, output
 from peerlode.commands.network import Someone
 from peerlode.output import Format, FormatOption, LimitOption, messages
 from peerlode.session import connect, segment
+from peerlode_core.wording import counted
 
 app = typer.Typer()
 
@@ -56,7 +57,7 @@ def stats(context: typer.Context, person: Someone, form: FormatOption = Format.T
     with connect(context) as api:
         found = api.get(f"/v1/people/{segment(person)}/statistics")
     nouns = {"papers": "paper", "coauthors": "co-author", "citations": "citation"}
-    totals = ", ".join(hits.counted(found[key], noun) for key, noun in nouns.items())
+    totals = ", ".join(counted(found[key], noun) for key, noun in nouns.items())
     if form is Format.TABLE:
         output.results.print(f"{found['person']['name']}: {totals}, h-index {found['h_index']}")
     if found["notice"]:
@@ -69,5 +70,5 @@ def _drawn(chain: Any) -> str:
     lines = [first]
     for person, hop in zip(rest, chain["hops"], strict=True):
         newest = "".join(f": {hits.cite(paper)}" for paper in hop["papers"][:1])
-        lines += [f"  ↓ {hits.counted(hop['shared_papers'], 'paper')}{newest}", person]
+        lines += [f"  ↓ {counted(hop['shared_papers'], 'paper')}{newest}", person]
     return "\n".join(lines) + "\n"

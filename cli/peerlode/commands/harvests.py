@@ -8,10 +8,10 @@ import typer
 from typer import Argument, Option
 
 from peerlode import output
-from peerlode.hits import counted
 from peerlode.output import Format, FormatOption, LimitOption, messages
 from peerlode.session import connect
 from peerlode_core.errors import InvalidError
+from peerlode_core.wording import counted
 
 if TYPE_CHECKING:
     from peerlode.api import Api

@@ -4,15 +4,11 @@ So the database holds nothing of a request and nothing readable of its answer, a
 """
 
 import hashlib
-import secrets
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import orjson
 
-if TYPE_CHECKING:  # imported where it is used, since no command sends an Idempotency-Key
-    from cryptography.hazmat.primitives.ciphers.aead import AESGCM
-
-_NONCE = 12
+from peerlode_core.sealing import seal, unseal
 
 
 class Kept(NamedTuple):
@@ -35,23 +31,20 @@ class Fingerprint:
         self._hash.update(piece)
 
     def seal(self, answer: Kept) -> bytes:
-        nonce, plain = secrets.token_bytes(_NONCE), orjson.dumps(answer[:2]) + b"\n" + answer.body
-        return nonce + self._cipher().encrypt(nonce, plain, None)
+        return seal(self._key(), orjson.dumps(answer[:2]) + b"\n" + answer.body)
 
     def open(self, sealed: bytes) -> Kept | None:
         """None if it answered another request."""
         from cryptography.exceptions import InvalidTag
 
         try:
-            head, _, body = self._cipher().decrypt(sealed[:_NONCE], sealed[_NONCE:], None).partition(b"\n")
+            head, _, body = unseal(self._key(), sealed).partition(b"\n")
         except InvalidTag:
             return None
         status, headers = orjson.loads(head)
         return Kept(status, headers, body)
 
-    def _cipher(self) -> "AESGCM":
-        from cryptography.hazmat.primitives.ciphers.aead import AESGCM
-
+    def _key(self) -> bytes:
         whole = self._hash.copy()
         whole.update(self._rest)
-        return AESGCM(whole.digest())
+        return whole.digest()

@@ -3,7 +3,6 @@ from typing import Literal
 from fastapi import APIRouter, Request, Response
 from pydantic import Field
 
-from peerlode_core.errors import TooLargeError
 from peerlode_core.paging import MOST_ITEMS
 from peerlode_core.stubs.wiki_mapper.v1 import wiki_mapper_pb2 as pb
 from peerlode_gateway.access import STREAMED, Scope, needs
@@ -23,7 +22,6 @@ from peerlode_gateway.shapes import (
 from peerlode_gateway.uploads import FILE_BODY, forward
 
 router = APIRouter(tags=["wiki"])
-LARGEST_POOL = 100_000  # as in a search
 
 
 class ConceptExpert(Shape):
@@ -104,8 +102,6 @@ def list_paper_concepts(services: Services, page: Paging, paper: str) -> Page[Co
 @needs(Scope.READ)
 def split_fields(services: Services, proposal: Proposal) -> ProposalFields:
     """The fields that a proposal spans, and the best experts in each. The text is not stored."""
-    if len(proposal.pool) > LARGEST_POOL:
-        raise TooLargeError(f"A pool has at most {LARGEST_POOL:,} people.")
     return ProposalFields.model_validate(services.wiki.SplitFields(pb.SplitFieldsRequest(**proposal.model_dump())))
 
 

@@ -18,6 +18,7 @@ from peerlode_core.stubs.disambiguator.v1.network_pb2 import SummarizeRequest
 from peerlode_core.stubs.search.v1 import connections_pb2 as pb
 from peerlode_core.stubs.search.v1.connections_pb2_grpc import ConnectionServiceServicer
 from peerlode_core.topics import TopicModel
+from peerlode_core.wording import counted
 from peerlode_search import coauthors, graphs, references
 from peerlode_search.catalogue import Catalogue
 from peerlode_search.hits import PAPERS_SHOWN
@@ -53,7 +54,7 @@ class Connections(ConnectionServiceServicer):
         chains = list(islice(near_shortest(graph, source, target, gamma, hops), needed))
         notice = ""
         if not chains:
-            notice = f"No chain within {hops} hop{'s' * (hops > 1)} connects these two, but a longer one does."
+            notice = f"No chain within {counted(hops, 'hop')} connects these two, but a longer one does."
         elif all(len(chain.people) > 2 for chain in chains) and len(coauthors.shared_papers(catalogue, source, target)):
             notice = "These two have also written together. A hop limit of 1 shows their papers."
         shown, cursor = paging.slice_of(chains, request.page)

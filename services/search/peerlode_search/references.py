@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import grpc
 
-from peerlode_core import ids, pools
+from peerlode_core import ids
 from peerlode_core.arrays import Array
 from peerlode_core.clients import Clients
 from peerlode_core.errors import InvalidError, NotFoundError, TooLargeError
@@ -15,7 +15,6 @@ from peerlode_core.stubs.disambiguator.v1 import screening_pb2 as screening
 from peerlode_core.stubs.search.v1 import search_pb2 as pb
 from peerlode_search.filters import LAST_YEAR, Filter
 
-LARGEST_POOL = 100_000
 MOST_VENUES = 100
 MOST_AUTHORS = 100  # of a manuscript; the rest are not looked for
 
@@ -65,12 +64,6 @@ def authors(clients: Clients, printed: Sequence[Author]) -> tuple[list[int], lis
 
 def venue(clients: Clients, reference: str) -> int:
     return ids.VENUE.parse(clients.network.GetVenue(network.GetVenueRequest(venue=reference)).venue.id) or 0
-
-
-def pool(clients: Clients, references: Sequence[str]) -> dict[int, str]:
-    if len(references) > LARGEST_POOL:
-        raise TooLargeError(f"A pool has at most {LARGEST_POOL:,} people.")
-    return pools.members(clients.network, references)
 
 
 def admitted(clients: Clients, wanted: pb.Filter, members: Sequence[int]) -> Filter:

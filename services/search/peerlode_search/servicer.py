@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 import grpc
 from grpc import ServicerContext
 
-from peerlode_core import ids, paging, rpc
+from peerlode_core import ids, paging, pools, rpc
 from peerlode_core.clients import Clients
 from peerlode_core.database import Database
 from peerlode_core.errors import InvalidError
@@ -102,7 +102,7 @@ class Search(IndexServicer):
             raise InvalidError(f"The model is one of: {', '.join(rankers.MODELS)}.")
         name = RecogniseNameRequest(text=request.query, limit=MOST_NAMESAKES)
         recognised = self._clients.network.RecogniseName(name) if may_be_name(request.query) else None
-        edition, pool = self._library.edition(), references.pool(self._clients, request.pool)
+        edition, pool = self._library.edition(), pools.members(self._clients.network, request.pool)
         admitted = references.admitted(self._clients, request.filter, list(pool))
         is_filtered, admitted = admitted != Filter(), admitted.among(shown or Filter())
         question = Question(self._library, edition, interpret(request.query, self._library.lexicon(edition)), admitted)

@@ -14,11 +14,11 @@ import orjson
 
 from peerlode_core.database import Database
 from peerlode_core.events import by_size
+from peerlode_core.pools import LARGEST_POOL
 from peerlode_core.settings import Settings
 from peerlode_search.indexes import Entry
 from peerlode_search.indexes.elastic_client import WRITE_SECONDS, connect, explained, refusal
 from peerlode_search.indexes.elastic_reading import ElasticText, ElasticTitles
-from peerlode_search.references import LARGEST_POOL
 
 UNFLUSHED = 1000  # papers; after a crash, the index is down while it adds those again
 _CHECK_SECONDS = 5

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from peerlode_core.arrays import Array
+from peerlode_core.wording import counted
 from peerlode_search.reviewing.calls import listing
 from peerlode_search.reviewing.seating import Limits, Seating
 from peerlode_search.reviewing.solver import feasibility
@@ -70,9 +71,9 @@ def _changes(seating: Seating) -> Iterator[str]:
         yield f"lower the minimum load from {now.min_load} to {least}"
     others = sorted(range(max(1, now.per_paper - 5), now.per_paper + 3), key=lambda seats: abs(seats - now.per_paper))
     if seats := next((seats for seats in others[1:] if works(now._replace(per_paper=seats))), 0):
-        yield f"give each paper {seats} reviewer{'s' * (seats > 1)}, not {now.per_paper}"
+        yield f"give each paper {counted(seats, 'reviewer')}, not {now.per_paper}"
     if now.max_load and not _is_overfull(problem) and (count := _newcomers(problem, now)):
-        yield f"add {count:,} reviewer{'s' * (count > 1)} without conflicts"
+        yield f"add {counted(count, 'reviewer')} without conflicts"
 
 
 def _newcomers(problem: Problem, limits: Limits) -> int:

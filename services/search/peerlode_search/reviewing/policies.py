@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from peerlode_core.errors import InvalidError
 from peerlode_core.stubs.search.v1.reviews_pb2 import Policy
+from peerlode_core.wording import counted
 
 
 class Windows(NamedTuple):
@@ -16,7 +17,7 @@ class Windows(NamedTuple):
 
     def in_words(self) -> str:
         def span(years: float) -> str:
-            return "ever" if years == math.inf else f"within {years:g} year{'s' * (years != 1)}"
+            return "ever" if years == math.inf else f"within {counted(years, 'year')}"
 
         rules = (
             f"co-authors {span(self.coauthor_years)}",

@@ -13,12 +13,12 @@ from peerlode_core.database import Database
 from peerlode_core.errors import ConflictError, NotFoundError
 from peerlode_core.ids import REVIEW_PREFIX
 from peerlode_core.jobs import OPEN, JobState, now
+from peerlode_core.sealing import seal, unseal
 from peerlode_core.storage import blob, set_blob
 from peerlode_core.stubs.common.v1.common_pb2 import Job
 from peerlode_search.reviewing.tables import reviews
 
 HEARTBEAT_SECONDS, SILENCE_SECONDS = 5, 60
-_NONCE_BYTES = 12
 _INTERRUPTED = "The server stopped before the job ended. Manuscripts are not stored, so send the call again."
 
 
@@ -33,16 +33,10 @@ class Ticket:
         return self._derived("name").hex()
 
     def seal(self, content: bytes) -> bytes:
-        nonce = secrets.token_bytes(_NONCE_BYTES)
-        return nonce + bytes(self._cipher().encrypt(nonce, content, None))
+        return seal(self._derived("key"), content)
 
     def open(self, sealed: bytes) -> bytes:
-        return bytes(self._cipher().decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], None))
-
-    def _cipher(self) -> Any:
-        from cryptography.hazmat.primitives.ciphers.aead import AESGCM
-
-        return AESGCM(self._derived("key"))
+        return unseal(self._derived("key"), sealed)
 
     def _derived(self, purpose: str) -> bytes:
         return hashlib.sha256(f"{purpose} {self.id}".encode()).digest()

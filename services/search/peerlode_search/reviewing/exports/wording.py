@@ -2,6 +2,7 @@
 
 from peerlode_core.stubs.common.v1.common_pb2 import PaperSummary, PersonSummary
 from peerlode_core.stubs.search.v1.reviews_pb2 import Match, Party, Reason
+from peerlode_core.wording import counted
 
 
 def paper(summary: PaperSummary) -> str:
@@ -23,7 +24,7 @@ def evidence(match: Match) -> list[str]:
 
 def candidates(party: Party) -> list[str]:
     def candidate(one: PersonSummary) -> str:
-        facts = one.id, one.affiliation, f"{one.paper_count} paper{'s' * (one.paper_count != 1)}"
+        facts = one.id, one.affiliation, counted(one.paper_count, "paper")
         return f"{one.name} ({', '.join(filter(None, facts))})"
 
     return list(map(candidate, party.candidates))
