@@ -40,6 +40,6 @@ def carry_ids(
     for person, shares in heirs.items():
         if person not in kept:
             found.merged_into[person] = min(shares, key=lambda heir: (-shares[heir], heir))
-        elif new := sorted(shares.keys() - heirs.keys()):
+        elif new := sorted(heir for heir in shares if heir not in heirs):  # a difference of keys would read all heirs
             found.split_into[person] = new
     return found
