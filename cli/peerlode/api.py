@@ -135,5 +135,5 @@ def _follow(fetch: Callable[[], Any], waiting: Callable[[Any], tuple[str, float]
             if bar.disable and pause >= 0.3 and stage not in said:  # a log gets a line a stage
                 said.add(stage)
                 messages.print(stage)
-            time.sleep(pause := min(pause * 1.1, 0.3))
+            time.sleep(pause := min(pause * (1.1 if pause < 0.3 else 1.001), 1))  # each look costs the job some time
         return found

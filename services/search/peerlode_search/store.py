@@ -118,11 +118,10 @@ def titles_wait(connection: sa.Connection, encoder: str) -> bool:
 
 
 def embedded_share(connection: sa.Connection) -> float:
-    waiting, made = (
-        connection.scalar(sa.select(sa.func.count()).select_from(unembedded)) or 0,
-        counter(connection, EMBEDDED),
-    )
-    return made / (made + waiting or 1)
+    """The span of the waiting ids stands for their number, which would take a scan at every look."""
+    first, last = (connection.scalar(sa.select(end(unembedded.c.id))) or 0 for end in (sa.func.min, sa.func.max))
+    made = counter(connection, EMBEDDED)
+    return float(made / (made + last - first + 1))
 
 
 def definitions(connection: sa.Connection, letter: str) -> list[tuple[str, str, int]]:
