@@ -30,6 +30,7 @@ from peerlode_core import shortcut
 from peerlode_core.jobs import OPEN
 from peerlode_core.settings import Settings
 
+MOST_FOR_IGRAPH = 300_000  # papers; at a million, one pair takes it too long
 MORE, MOST_GROWTH, QUERY = 100, 12, "statistical machine translation"
 
 
@@ -57,8 +58,10 @@ def questions(data: Path, folder: Path, _: int) -> dict:
 
 
 def peers(_: Path, folder: Path, size: int) -> dict:
+    if size > MOST_FOR_IGRAPH:
+        return {}
     with opened(Settings(data=folder)) as (library, _clients):
-        found = beside_igraph(library, pairs_of(library.edition().catalogue), 10 if size <= 100_000 else 1)
+        found = beside_igraph(library, pairs_of(library.edition().catalogue), 10)
     return {f"Ten chains by {name}, in one process, ms": times["median_ms"] for name, times in found.items()}
 
 
