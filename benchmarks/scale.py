@@ -130,8 +130,8 @@ def _add(http: httpx.Client, papers: list[dict]) -> tuple[float, float]:
 def _tables(reports: dict[int, dict]) -> Iterator[str]:
     """In Markdown. Growth is from the last size but one to the last."""
 
-    def growth(values: list) -> str:
-        ratio = values[-1] / values[-2] if len(values) > 1 and values[-1] and values[-2] else 0
+    def growth(*series: list) -> str:
+        ratio = max((values[-1] / values[-2] for values in series if len(values) > 1 and all(values[-2:])), default=0)
         return f"{ratio:.1f}{', a miss' * (ratio > MOST_GROWTH)}" if ratio else ""
 
     def cell(times: dict) -> str:
@@ -147,7 +147,8 @@ def _tables(reports: dict[int, dict]) -> Iterator[str]:
     yield f"\n| Milliseconds: gRPC / REST / its p95 / command |{head}"
     for name in FEATURES if all("questions" in report for report in reports.values()) else ():
         times = [report["questions"][name] for report in reports.values()]
-        yield f"| {name} | {' | '.join(map(cell, times))} | {growth([one['rest']['median_ms'] for one in times])} |"
+        medians = ([one[interface]["median_ms"] for one in times] for interface in ("grpc", "rest"))
+        yield f"| {name} | {' | '.join(map(cell, times))} | {growth(*medians)} |"
 
 
 def main() -> None:

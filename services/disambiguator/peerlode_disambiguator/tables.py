@@ -111,7 +111,7 @@ mentions = _table(
 # `profile` is a `Profile` message. A person without one was merged, removed or erased.
 persons = _table(
     "persons",
-    _required("version", sa.BigInteger),
+    _required("version", sa.BigInteger, index=True),  # a narrow index, so that counting them reads no profile
     sa.Column("merged_into", Id),
     sa.Column("profile", sa.LargeBinary),
     _sparse_index("persons", "merged_into"),
