@@ -74,9 +74,10 @@ def record(connection: sa.Connection, changes: Mapping[int, ProfileChanged]) -> 
 
 def publish_papers(connection: sa.Connection, papers: Iterable[int], unfinished: bool = False) -> None:
     """After an `unfinished` call, the next one that is not sends an event, even if it has no papers."""
-    closing = [list[NetworkPaper]()] * (counter(connection, _UNFINISHED) > unfinished)
-    found = chain(events.by_size(_network_papers(connection, papers), NetworkPaper.ByteSize), closing, [None])
-    for batch, following in pairwise(found):
+    found = events.by_size(_network_papers(connection, papers), NetworkPaper.ByteSize)
+    if counter(connection, _UNFINISHED) and not unfinished:
+        found = chain(found, [[]])
+    for batch, following in pairwise(chain(found, [None])):
         events.publish(connection, NetworkChanged(papers=batch, unfinished=unfinished or following is not None))
     set_counter(connection, _UNFINISHED, int(unfinished))
 

@@ -120,13 +120,8 @@ def _by_paper(corpus: Corpus, topics: Array, width: int) -> csr_array:
 
 def _summed(counts: csr_array, sources: Array, targets: Array, size: int, weights: Array | None = None) -> csr_array:
     shares = np.ones(len(sources)) if weights is None else weights
-    return csr_array(
-        csr_array(
-            (shares.astype(np.float32), (targets.astype(np.int32), sources.astype(np.int32))),
-            shape=(size, counts.shape[0]),
-        )
-        @ counts
-    )
+    cells = targets.astype(np.int32), sources.astype(np.int32)  # or the product's indices would be widened too
+    return csr_array(csr_array((shares.astype(np.float32), cells), shape=(size, counts.shape[0])) @ counts)
 
 
 def _table(ids: Array, counts: csr_array) -> Table:

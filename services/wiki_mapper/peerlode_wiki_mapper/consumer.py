@@ -28,14 +28,15 @@ class Consumer:
         position = self._consume()
         with self._database.read() as connection:
             job, indexed = store.open_job(connection), counter(connection, store.INDEXED)
+            if not (job and job.graph) and not store.is_index_behind(connection):
+                return
             changed = counter(connection, store.CHANGED) + store.count_after(connection, indexed)
             is_due = changed > RECOUNT_SHARE * counter(connection, store.COUNTED)
-            is_behind = store.is_index_behind(connection)
         if job and job.graph:
             self._rebuild(position, job)
-        elif is_behind and is_due:
+        elif is_due:
             self._rebuild(position, None)
-        elif is_behind:
+        else:
             reader, index = self._replica.current()
             with self._database.read() as connection:
                 index = index.changed(store.papers_after(connection, indexed), reader)
